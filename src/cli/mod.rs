@@ -1,0 +1,102 @@
+//! The command line: a thin shell over the library, one file for each command.
+
+mod check;
+mod compile;
+mod opt;
+mod simulate;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::{Parser, Subcommand};
+use serde_json::{Value, json};
+
+use crate::diagnostic::Result;
+use crate::flow::{self, Design};
+use crate::ir::Registry;
+
+#[derive(Parser)]
+#[command(
+    name = "handloom",
+    version,
+    about = "Compiles Handshake dataflow IR to SystemVerilog, and keeps every op's name"
+)]
+#[command(
+    after_help = "Exit status: 0 success; 1 the input was refused or the check failed; 2 a wrong call."
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object on standard output
+    #[arg(long, global = true, help_heading = "Output")]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Compile(compile::Compile),
+    Sim(simulate::Sim),
+    Run(simulate::Run),
+    Check(check::Check),
+    Opt(opt::Opt),
+}
+
+/// The input file, and how to build it.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+struct Input {
+    /// A Handshake MLIR file
+    input: PathBuf,
+    #[command(flatten)]
+    options: flow::Options,
+}
+
+impl Input {
+    /// The design lives until the process ends, since freeing a large one takes longer than leaving it.
+    fn design(&self, registry: &Arc<Registry>) -> Result<&'static Design> {
+        Ok(Box::leak(Box::new(Design::new(flow::read(&self.input, registry)?, &self.options)?)))
+    }
+}
+
+/// What a command has to say, both ways.
+struct Report {
+    text: String,
+    json: Value,
+    succeeded: bool,
+}
+
+impl Report {
+    fn success(text: String, mut json: Value) -> Self {
+        json["status"] = "pass".into();
+        Self { text, json, succeeded: true }
+    }
+}
+
+/// Runs the process's command line with the ops of `registry`.
+pub fn main(registry: Registry) -> ExitCode {
+    let (arguments, registry) = (Arguments::parse(), Arc::new(registry));
+    let report = match arguments.command {
+        Command::Compile(command) => command.run(&registry),
+        Command::Sim(command) => command.run(&registry),
+        Command::Run(command) => command.run(&registry),
+        Command::Check(command) => command.run(&registry),
+        Command::Opt(command) => command.run(&registry),
+    };
+    let report = report.unwrap_or_else(|error| {
+        writeln!(std::io::stderr(), "{error}").ok();
+        let errors: Vec<_> = error.diagnostics().iter().map(|diagnostic| diagnostic.message()).collect();
+        Report { text: String::new(), json: json!({ "status": "error", "errors": errors }), succeeded: false }
+    });
+    let text = if arguments.json { report.json.to_string() } else { report.text };
+    let printed = if text.is_empty() { Ok(()) } else { writeln!(std::io::stdout(), "{}", text.trim_end()) };
+    match printed {
+        // A reader such as `head` may stop listening.
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            eprintln!("error: cannot write to standard output: {error}");
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::from(u8::from(!report.succeeded)),
+    }
+}

@@ -1,0 +1,207 @@
+//! Errors in the user's terms: the place, the op's name and the cause.
+
+use std::fmt::{self, Display};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+/// The result of anything that can refuse its input.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Errors past this many are counted and not shown.
+const MOST_SHOWN: usize = 20;
+/// Keeps every offset within a [`Span`].
+const MAX_SOURCE_BYTES: u64 = 2 << 30;
+
+/// A text that diagnostics can point into.
+#[derive(Debug)]
+pub struct Source {
+    name: String,
+    text: String,
+}
+
+impl Source {
+    /// A text that messages will call `name`. A byte-order mark is dropped.
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
+        let mut text = text.into();
+        if text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
+        Arc::new(Self { name: name.into(), text })
+    }
+
+    /// Reads a UTF-8 file.
+    pub fn read(path: &Path) -> Result<Arc<Self>> {
+        if path.metadata().on("read", path)?.len() > MAX_SOURCE_BYTES {
+            return Err(Error::new(format!("{} is over the limit of 2 GiB", path.display())));
+        }
+        let text = std::fs::read_to_string(path).on("read", path)?;
+        Ok(Self::new(path.display().to_string(), text))
+    }
+
+    /// The file's name, as the user gave it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The whole text.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The line that `span` starts on, counted from 1.
+    pub fn line(&self, span: Span) -> usize {
+        1 + memchr::memchr_iter(b'\n', &self.text.as_bytes()[..span.range().start]).count()
+    }
+}
+
+/// A range of bytes in a [`Source`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Span {
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    /// The bytes covered.
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+impl From<Range<usize>> for Span {
+    fn from(range: Range<usize>) -> Self {
+        Self { start: range.start as u32, end: range.end as u32 }
+    }
+}
+
+/// One reason for a refusal.
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    message: String,
+    place: Option<(Arc<Source>, Span)>,
+    notes: Vec<String>,
+}
+
+impl Diagnostic {
+    /// A diagnostic with no place.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), place: None, notes: Vec::new() }
+    }
+
+    /// Points it at a place.
+    pub fn at(mut self, source: &Arc<Source>, span: impl Into<Span>) -> Self {
+        self.place = Some((source.clone(), span.into()));
+        self
+    }
+
+    /// Adds a line of background or advice.
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    /// The cause, without place or notes.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+}
+
+impl Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut group = Group::with_title(Level::ERROR.primary_title(&self.message));
+        if let Some((source, span)) = &self.place {
+            let (text, range) = (source.text(), span.range());
+            let start = text.floor_char_boundary(range.start);
+            let from = text[..start].rfind('\n').map_or(0, |i| i + 1);
+            let to = text[start..].find(['\r', '\n']).map_or(text.len(), |i| start + i);
+            let end = text.ceil_char_boundary(range.end.clamp(start, to));
+            group = group.element(
+                Snippet::source(&text[from..to])
+                    .path(source.name())
+                    .line_start(source.line(*span))
+                    .annotation(AnnotationKind::Primary.span(start - from..end - from)),
+            );
+        }
+        let group = group.elements(self.notes.iter().map(|note| Level::NOTE.message(note)));
+        f.write_str(&Renderer::plain().render(&[group]))
+    }
+}
+
+/// A refusal, with every cause that was found.
+#[derive(Clone)]
+pub struct Error(Vec<Diagnostic>);
+
+impl Error {
+    /// A refusal with one cause and no place.
+    pub fn new(message: impl Into<String>) -> Self {
+        Diagnostic::new(message).into()
+    }
+
+    /// Fails if there is any diagnostic.
+    pub fn check(diagnostics: impl IntoIterator<Item = Diagnostic>) -> Result<()> {
+        let mut found: Vec<_> = diagnostics.into_iter().collect();
+        found.sort_by_key(|d| d.place.as_ref().map(|place| place.1));
+        if found.is_empty() { Ok(()) } else { Err(Self(found)) }
+    }
+
+    /// The causes, in source order.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.0
+    }
+
+    /// Adds a note to every cause.
+    pub fn note(self, note: &str) -> Self {
+        Self(self.0.into_iter().map(|d| d.note(note)).collect())
+    }
+}
+
+impl From<Diagnostic> for Error {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self(vec![diagnostic])
+    }
+}
+
+impl From<askama::Error> for Error {
+    fn from(error: askama::Error) -> Self {
+        Self::new(format!("cannot render a template: {error}"))
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let shown: Vec<_> = self.0.iter().take(MOST_SHOWN).map(Diagnostic::to_string).collect();
+        f.write_str(&shown.join("\n\n"))?;
+        match self.0.len() - shown.len() {
+            0 => Ok(()),
+            hidden => write!(f, "\n\n... and {hidden} more errors"),
+        }
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Says which file an outside failure concerns.
+pub(crate) trait OnPath<T> {
+    fn on(self, verb: &str, path: &Path) -> Result<T>;
+}
+
+impl<T, E: Display> OnPath<T> for Result<T, E> {
+    fn on(self, verb: &str, path: &Path) -> Result<T> {
+        self.map_err(|error| Error::new(format!("cannot {verb} {}: {error}", path.display())))
+    }
+}
+
+/// A user's name as it stands in a message: quoted, and on one line.
+pub(crate) fn quoted(name: &str) -> String {
+    let plain = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
+    format!("`{}`", name.chars().map(plain).collect::<String>())
+}

@@ -1,0 +1,21 @@
+//! Arithmetic. Each op is a core, a function of its operands, inside the one [`Arithmetic`] shell.
+
+mod cast;
+mod compare;
+mod constants;
+mod divide;
+mod float;
+mod integer;
+mod multiply;
+mod shell;
+
+pub use cast::{ExtSiOp, ExtUiOp, TruncIOp};
+pub use compare::{CmpIOp, IntPredicate};
+pub use constants::constant_of;
+pub use divide::{DivSiOp, DivUiOp, RemSiOp, RemUiOp};
+pub use float::*;
+pub use integer::*;
+pub use multiply::MulIOp;
+pub use shell::{Arithmetic, Core, Format, Function, Wires};
+
+register!(MulIOp, CmpIOp; integer, divide, cast, float);

@@ -1,0 +1,50 @@
+//! The Handshake dialect: each op once, with its syntax, rules, timing shape, meaning and RTL.
+
+/// Renders a template from `templates/` with these variables: `render!("x.sv", m: &Frame = frame)`.
+macro_rules! render {
+    ($path:literal, $frame:ident $(, $name:ident: $ty:ty = $value:expr)* $(,)?) => {{
+        #[derive(askama::Template)]
+        #[template(path = $path)]
+        struct View<'a> {
+            m: &'a $crate::ir::contract::Frame,
+            $($name: $ty),*
+        }
+        askama::Template::render(&View { m: $frame, $($name: $value),* })
+    }};
+}
+
+/// Defines `register`, which adds the ops listed and then those of the modules listed.
+macro_rules! register {
+    ($($op:ty),* $(; $($module:ident),*)?) => {
+        pub(super) fn register(registry: &mut $crate::ir::Registry) -> $crate::diagnostic::Result<()> {
+            $(registry.register::<$op>()?;)*
+            $($($module::register(registry)?;)*)?
+            Ok(())
+        }
+    };
+}
+
+pub mod arith;
+pub mod buffer;
+pub mod memory;
+pub mod optional;
+mod parts;
+mod pipeline;
+pub mod steering;
+pub mod structure;
+
+use crate::ir::Registry;
+
+register!(; structure, steering, buffer, memory, arith, optional);
+
+/// A registry of the built-in ops, to use as it is or to extend.
+pub fn registry() -> Registry {
+    let mut registry = Registry::default();
+    register(&mut registry).expect("the built-in ops have sound syntax and distinct names");
+    registry
+}
+
+/// `stem_0`, `stem_1`, ...: the ports of a group, for templates.
+fn numbered(stem: &str, count: usize) -> Vec<String> {
+    (0..count).map(|number| format!("{stem}_{number}")).collect()
+}

@@ -1,0 +1,144 @@
+//! Attributes: all the state that an op has besides its wiring.
+
+use std::sync::Arc;
+
+use smol_str::SmolStr;
+
+use super::{Bits, Scalar, Type};
+
+/// The value of an attribute.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Attr {
+    /// A key that stands alone.
+    Unit,
+    /// An integer, a boolean (`i1`) or a float, as its bit pattern.
+    Number(Bits, Scalar),
+    /// Text.
+    String(SmolStr),
+    /// A reference to a function.
+    Symbol(SmolStr),
+    /// A list.
+    Array(Arc<[Attr]>),
+    /// A nested dictionary.
+    Dict(Arc<Attrs>),
+    /// A type.
+    Type(Type),
+    /// The contents of a memory.
+    Dense(Arc<Dense>),
+    /// Anything else, kept as it was written.
+    Opaque(Arc<str>),
+}
+
+/// The words of a `dense<...>` attribute, in row-major order.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Dense {
+    /// The type of each word.
+    pub scalar: Scalar,
+    /// The extent in each dimension.
+    pub shape: Vec<u32>,
+    /// Every word, or one word that fills the shape.
+    pub words: Vec<Bits>,
+    /// Whether its type is written as a `memref` and not as a `tensor`.
+    pub is_memref: bool,
+}
+
+impl Attr {
+    /// An `i64` attribute.
+    pub fn int(value: u64) -> Self {
+        Self::Number(value.into(), Scalar::Int(64))
+    }
+
+    /// An `f64` attribute.
+    pub fn float(value: f64) -> Self {
+        Self::Number(value.to_bits().into(), Scalar::Float(64))
+    }
+
+    /// The value of an integer that is not negative and fits 32 bits. `true` is 1.
+    pub fn as_count(&self) -> Option<u32> {
+        match self {
+            Self::Number(bits, Scalar::Unsigned(_) | Scalar::Int(1)) => bits.index().try_into().ok(),
+            Self::Number(bits, scalar) if !scalar.is_float() => bits.signed(scalar.width()).try_into().ok(),
+            _ => None,
+        }
+    }
+
+    /// The value of a list of such integers.
+    pub fn as_counts(&self) -> Option<Vec<u32>> {
+        self.as_array()?.iter().map(Self::as_count).collect()
+    }
+
+    /// The value of an `f64`.
+    pub fn as_float(&self) -> Option<f64> {
+        if let Self::Number(bits, Scalar::Float(64)) = self { Some(f64::from_bits(bits.low())) } else { None }
+    }
+
+    /// The text of a string.
+    pub fn as_str(&self) -> Option<&str> {
+        if let Self::String(text) = self { Some(text) } else { None }
+    }
+
+    /// The items of a list.
+    pub fn as_array(&self) -> Option<&[Attr]> {
+        if let Self::Array(items) = self { Some(items) } else { None }
+    }
+
+    /// The entries of a dictionary.
+    pub fn as_dict(&self) -> Option<&Attrs> {
+        if let Self::Dict(entries) = self { Some(entries) } else { None }
+    }
+}
+
+/// A dictionary of attributes, sorted by key.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Attrs(Vec<(SmolStr, Attr)>);
+
+impl Attrs {
+    /// A dictionary of these entries; fails with a key that is given twice.
+    pub fn new(mut entries: Vec<(SmolStr, Attr)>) -> Result<Self, SmolStr> {
+        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        match entries.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            Some(pair) => Err(pair[0].0.clone()),
+            None => Ok(Self(entries)),
+        }
+    }
+
+    /// The value under `key`.
+    pub fn get(&self, key: &str) -> Option<&Attr> {
+        self.iter().find(|entry| entry.0 == key).map(|entry| entry.1)
+    }
+
+    /// Adds or replaces an entry.
+    pub fn set(&mut self, key: &str, value: Attr) {
+        match self.0.binary_search_by(|entry| entry.0.as_str().cmp(key)) {
+            Ok(index) => self.0[index].1 = value,
+            Err(index) => self.0.insert(index, (key.into(), value)),
+        }
+    }
+
+    /// Adds all of `other`; fails with a key that both have.
+    pub fn merge(&mut self, mut other: Self) -> Result<(), SmolStr> {
+        if !self.is_empty() {
+            other.0.reserve_exact(self.0.len());
+            other.0.append(&mut self.0);
+            other = Self::new(other.0)?;
+        }
+        *self = other;
+        Ok(())
+    }
+
+    /// Takes an entry out.
+    pub fn remove(&mut self, key: &str) -> Option<Attr> {
+        let index = self.0.iter().position(|entry| entry.0 == key)?;
+        Some(self.0.remove(index).1)
+    }
+
+    /// The entries, by key.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Attr)> {
+        self.0.iter().map(|(key, value)| (key.as_str(), value))
+    }
+
+    /// Whether there are no entries.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}

@@ -1,0 +1,32 @@
+//! Where an op came from.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::diagnostic::Span;
+
+/// A position in the program that the IR was made from, as in `loc("fir.c":3:7)`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Origin {
+    /// The file's name.
+    pub file: Arc<str>,
+    /// Counted from 1.
+    pub line: u32,
+    /// Counted from 1; 0 if unknown.
+    pub column: u32,
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+/// The provenance of an op, function or argument.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Location {
+    /// Its text in the module's source. Diagnostics show it; printing does not keep it.
+    pub span: Option<Span>,
+    /// Its position in the original program. Printing keeps it.
+    pub origin: Option<Arc<Origin>>,
+}

@@ -1,0 +1,176 @@
+//! Reading attributes.
+
+use std::sync::Arc;
+
+use super::cursor::{Cursor, Fault, Parsed};
+use crate::diagnostic::quoted;
+use crate::ir::{Attr, Attrs, Bits, Dense, IBig, Scalar};
+
+impl Cursor<'_> {
+    /// A dictionary if one is next, or else no attributes.
+    pub fn attrs(&mut self) -> Parsed<Attrs> {
+        self.attrs_but(|_, _| Ok(false))
+    }
+
+    /// The same, except that `special` may read the value of a key itself, and say so.
+    pub fn attrs_but(&mut self, mut special: impl FnMut(&mut Self, &str) -> Parsed<bool>) -> Parsed<Attrs> {
+        let start = self.position();
+        let mut entries = smallvec::SmallVec::<[_; 4]>::new();
+        if self.eat("{") {
+            self.list("}", |cursor| {
+                let key = cursor.name("the name of an attribute")?;
+                if !cursor.eat("=") {
+                    entries.push((key.into(), Attr::Unit));
+                } else if !special(cursor, &key)? {
+                    entries.push((key.into(), cursor.attr()?));
+                }
+                Ok(())
+            })?;
+        }
+        Attrs::new(entries.into_vec()).or_else(|key| {
+            Fault::new(self.since(start), format!("the attribute {} is given twice", quoted(&key)))
+        })
+    }
+
+    pub fn attr(&mut self) -> Parsed<Attr> {
+        let start = self.position();
+        match self.peek() {
+            b'-' | b'0'..=b'9' => self.number(),
+            b'"' => Ok(Attr::String(self.string()?.into())),
+            b'@' => Ok(Attr::Symbol(self.symbol()?.into())),
+            b'{' => Ok(Attr::Dict(Arc::new(self.nested(Self::attrs)?))),
+            b'[' => {
+                let mut items = Vec::new();
+                self.expect("[")?;
+                self.list("]", |cursor| cursor.nested(Self::attr).map(|item| items.push(item)))?;
+                Ok(Attr::Array(items.into()))
+            }
+            b'#' => self.alias(b'#', Self::attr)?.map_or_else(|| self.opaque(start), Ok),
+            _ if self.eat("true") => Ok(Attr::Number(true.into(), Scalar::Int(1))),
+            _ if self.eat("false") => Ok(Attr::Number(false.into(), Scalar::Int(1))),
+            _ if self.eat("unit") => Ok(Attr::Unit),
+            _ if self.eat("dense") => self.dense(start),
+            _ => self.ty().map(Attr::Type).or_else(|_| self.opaque(start)),
+        }
+    }
+
+    /// Anything shaped like `name<...> : type` or `(...) -> ...`, kept as text.
+    fn opaque(&mut self, start: usize) -> Parsed<Attr> {
+        self.seek(start);
+        loop {
+            match self.peek() {
+                b'(' | b'<' => {}
+                sigil @ (b'#' | b'!') => _ = self.sigil_name(sigil, "an attribute")?,
+                _ => _ = self.word("an attribute")?,
+            }
+            self.skip_group(|_| Ok(false))?;
+            if !self.eat(":") && !self.eat("->") {
+                return Ok(Attr::Opaque(self.text_since(start).replace('\r', "").into()));
+            }
+        }
+    }
+
+    fn number(&mut self) -> Parsed<Attr> {
+        let start = self.position();
+        self.skip_literal();
+        let (text, at) = (self.text_since(start), self.since(start));
+        let scalar = match self.eat(":") {
+            true => self.scalar()?,
+            false if text.contains('.') => Scalar::Float(64),
+            false => Scalar::Int(64),
+        };
+        match literal(text, scalar) {
+            Some(bits) => Ok(Attr::Number(bits, scalar)),
+            None if !is_computable(scalar) => Ok(Attr::Opaque(self.text_since(start).into())),
+            None => Fault::new(at, format!("this is not a value of type {scalar}")),
+        }
+    }
+
+    fn skip_literal(&mut self) {
+        self.take(0, |byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'+'));
+    }
+
+    /// The words come before their type, so they are read second.
+    fn dense(&mut self, start: usize) -> Parsed<Attr> {
+        let words_start = self.position();
+        self.skip_group(|_| Ok(false))?;
+        self.expect(":")?;
+        let is_memref = self.eat("memref");
+        let shaped = (is_memref || self.eat("tensor")).then(|| self.shaped().ok()).flatten();
+        let Some((shape, scalar)) = shaped.filter(|shaped| is_computable(shaped.1)) else {
+            return self.opaque(start);
+        };
+        let whole = self.since(start);
+        self.seek(words_start);
+        self.expect("<")?;
+        let mut words = Vec::new();
+        match self.peek() {
+            b'"' => words = hex_words(&self.string()?, scalar).unwrap_or_default(),
+            b'>' => {}
+            _ => self.dense_words(scalar, &mut words)?,
+        }
+        self.expect(">")?;
+        self.seek(whole.end);
+        let length = shape.iter().product::<u32>() as usize;
+        if words.len() != 1 && words.len() != length {
+            return Fault::new(
+                whole,
+                format!("this holds {} readable words, but its type has {length}", words.len()),
+            );
+        }
+        Ok(Attr::Dense(Arc::new(Dense { scalar, shape, words, is_memref })))
+    }
+
+    fn dense_words(&mut self, scalar: Scalar, words: &mut Vec<Bits>) -> Parsed<()> {
+        if self.eat("[") {
+            return self.nested(|cursor| cursor.list("]", |cursor| cursor.dense_words(scalar, words)));
+        }
+        let start = self.position();
+        self.skip_literal();
+        let word = literal(self.text_since(start), scalar);
+        word.map_or_else(
+            || Fault::new(self.since(start), format!("this is not a value of type {scalar}")),
+            |word| {
+                words.push(word);
+                Ok(())
+            },
+        )
+    }
+}
+
+/// Whether decimal literals of this type can be turned into bits.
+fn is_computable(scalar: Scalar) -> bool {
+    !scalar.is_float() || matches!(scalar, Scalar::Float(32 | 64))
+}
+
+fn literal(text: &str, scalar: Scalar) -> Option<Bits> {
+    let width = scalar.width();
+    if let Ok(small) = text.parse::<u64>()
+        && !scalar.is_float()
+    {
+        return (small.checked_shr(width).unwrap_or(0) == 0).then(|| small.into());
+    }
+    let (sign, digits) = text.strip_prefix('-').map_or((1, text), |digits| (-1, digits));
+    match (digits.strip_prefix("0x").or_else(|| digits.strip_prefix("0X")), scalar) {
+        (Some(hex), _) => Bits::fit(Bits::from_hex(hex)?.unsigned() * sign, width),
+        (None, Scalar::Float(32)) => text.parse().ok().map(|value: f32| u64::from(value.to_bits()).into()),
+        (None, Scalar::Float(64)) => text.parse().ok().map(|value: f64| value.to_bits().into()),
+        (None, Scalar::Float(_) | Scalar::BFloat) => None,
+        (None, Scalar::Int(1)) if matches!(text, "true" | "false") => Some((text == "true").into()),
+        (None, _) if digits.len() > Scalar::MAX_WIDTH as usize => None,
+        (None, _) => Bits::fit(text.parse::<IBig>().ok()?, width),
+    }
+}
+
+/// Words in little-endian bytes, as in `dense<"0x0405">`. One-bit words are packed, which is not supported.
+fn hex_words(text: &str, scalar: Scalar) -> Option<Vec<Bits>> {
+    let digits = text.strip_prefix("0x").filter(|_| scalar.width() > 1)?.as_bytes();
+    let step = 2 * scalar.width().div_ceil(8) as usize;
+    let word = |bytes: &[u8]| {
+        let big_endian: String = bytes.chunks(2).rev().flatten().map(|&digit| char::from(digit)).collect();
+        Bits::from_hex(&big_endian)
+            .filter(|_| bytes.len() == step)
+            .map(|bits| Bits::wrap(bits.unsigned(), scalar.width()))
+    };
+    digits.chunks(step).map(word).collect()
+}

@@ -1,0 +1,61 @@
+//! Passes from IR to IR, one file each, and their manager.
+
+mod cut_loops;
+mod latency;
+mod materialize;
+
+use crate::diagnostic::Result;
+use crate::ir::{self, Module};
+
+/// A transformation of a module.
+#[derive(Clone, Copy)]
+pub struct Pass {
+    /// What `opt --pass` calls it.
+    pub name: &'static str,
+    /// One line for `--help`.
+    pub description: &'static str,
+    /// Whether every op must already have a name, as when new names are derived from them.
+    pub needs_names: bool,
+    /// Does the work.
+    pub run: fn(&mut Module) -> Result<()>,
+}
+
+/// Names every unnamed op. The manager does that after any pass, so this one does nothing else.
+pub const NAME_ALL: Pass =
+    Pass { name: "name-all", description: "Name every unnamed op", needs_names: false, run: |_| Ok(()) };
+
+/// Fails if an op has no name.
+pub const VERIFY_NAMES: Pass = Pass {
+    name: "verify-names",
+    description: "Fail if an op has no name",
+    needs_names: true,
+    run: |_| Ok(()),
+};
+
+pub use cut_loops::CUT_LOOPS;
+pub use latency::SET_LATENCIES;
+pub use materialize::MATERIALIZE;
+
+/// Every built-in pass.
+pub const ALL: &[Pass] = &[NAME_ALL, VERIFY_NAMES, MATERIALIZE, SET_LATENCIES, CUT_LOOPS];
+
+/// What makes valid IR buildable. Loops are cut last, since a latency or a fork changes the paths.
+pub const BUILDABLE: &[Pass] = &[NAME_ALL, MATERIALIZE, SET_LATENCIES, CUT_LOOPS];
+
+/// Runs passes in order on a valid module. After each, every op is named and the module is verified.
+pub fn run(module: &mut Module, passes: &[Pass]) -> Result<()> {
+    for pass in passes {
+        if pass.needs_names {
+            ir::verify_names(module)
+                .map_err(|error| error.note(&format!("`{}` needs names: run `name-all` first", pass.name)))?;
+        }
+        let before = module.revision();
+        (pass.run)(module)?;
+        module.name_all();
+        if module.revision() != before {
+            ir::verify(module)
+                .map_err(|error| error.note(&format!("the pass `{}` left invalid IR", pass.name)))?;
+        }
+    }
+    Ok(())
+}

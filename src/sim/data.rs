@@ -1,0 +1,67 @@
+//! What goes into a run of a function, and what comes out.
+
+use crate::ir::{Bits, Func, Module, Scalar, Type};
+
+/// Words for the ports of a function: one for a channel, none for a control, and all of a memory's.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Values {
+    /// For each argument. After a run, only memories have any.
+    pub arguments: Vec<Option<Vec<Bits>>>,
+    /// For each result.
+    pub results: Vec<Option<Vec<Bits>>>,
+}
+
+impl Values {
+    /// No words for any port.
+    pub fn none(func: &Func) -> Self {
+        Self { arguments: vec![None; func.arguments().len()], results: vec![None; func.results.len()] }
+    }
+
+    /// The name, type and words of each output of a run: the results with data, and the memories.
+    pub fn outputs<'a>(
+        &'a self,
+        module: &'a Module,
+        func: &'a Func,
+    ) -> impl Iterator<Item = (&'a str, Type, Option<&'a [Bits]>)> {
+        let results = func
+            .results
+            .iter()
+            .zip(&self.results)
+            .map(|(result, words)| (result.name.as_str(), result.ty, words.as_deref()));
+        let arguments = func.arguments().iter().zip(&self.arguments);
+        let arguments = arguments
+            .map(|(argument, words)| (argument.name.as_str(), module.ty(argument.value), words.as_deref()));
+        results
+            .filter(|output| output.1.width() > 0)
+            .chain(arguments.filter(|output| output.1.words().is_some()))
+    }
+
+    /// Takes from `other` the words of every port that has none.
+    pub fn fill_from(&mut self, other: &Self) {
+        let ports = self
+            .arguments
+            .iter_mut()
+            .chain(&mut self.results)
+            .zip(other.arguments.iter().chain(&other.results));
+        ports.filter(|(ours, _)| ours.is_none()).for_each(|(ours, theirs)| ours.clone_from(theirs));
+    }
+}
+
+/// One call of the top function. Calls follow each other with no reset between them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    /// The words of each argument.
+    pub arguments: Vec<Vec<Bits>>,
+    /// The right outputs, as far as they are known.
+    pub expected: Values,
+}
+
+/// A word as a number: a float, or a signed integer unless it is one bit or declared unsigned.
+pub fn show(word: &Bits, ty: Type) -> String {
+    match ty.scalar() {
+        Some(Scalar::Float(32)) => format!("{:?}", f32::from_bits(word.low() as u32)),
+        Some(Scalar::Float(64)) => format!("{:?}", f64::from_bits(word.low())),
+        Some(Scalar::Int(width @ 2..) | Scalar::Signed(width)) => word.signed(width).to_string(),
+        _ => word.unsigned().to_string(),
+    }
+}

@@ -1,0 +1,14 @@
+//! Running a design, in the interpreter or in Verilator, and judging what comes out.
+
+mod bench;
+mod data;
+mod deadlock;
+pub mod interpreter;
+pub mod vectors;
+mod verdict;
+pub mod verilator;
+
+pub use bench::{Ending, Outcome, Settings};
+pub use data::{Call, Values, show};
+pub use deadlock::Deadlock;
+pub use verdict::{Difference, Status, Verdict};

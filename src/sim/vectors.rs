@@ -1,0 +1,197 @@
+//! Reading the data for a call: Dynamatic's folders of `.dat` files, or JSON.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::{Call, Values};
+use crate::diagnostic::{Diagnostic, Error, OnPath, Result, Source, quoted};
+use crate::ir::{Bits, Func, FuncId, IBig, Module, Scalar, Type};
+
+const INPUTS: (&str, &str) = ("INPUT_VECTORS", "input_");
+const OUTPUTS: (&str, &str) = ("C_OUT", "output_");
+
+/// Finds the words of a port, if the data has any.
+type Lookup<'a> = &'a dyn Fn(&str, Type) -> Result<Option<Vec<Bits>>>;
+
+/// The call in `folder/INPUT_VECTORS`, with the outputs in `folder/C_OUT`.
+pub fn from_folder(module: &Module, func: FuncId, folder: &Path) -> Result<Call> {
+    let path =
+        |(within, prefix): (&str, &str), name: &str| folder.join(within).join(format!("{prefix}{name}.dat"));
+    let read = |path: &Path, ty| path.is_file().then(|| read_dat(path, Some(ty))).transpose();
+    folder.read_dir().on("read", folder)?;
+    let func = module.func(func);
+    // An array that the kernel never touches has vectors and no port. Any other such output would go unchecked.
+    for file in folder.join(OUTPUTS.0).read_dir().into_iter().flatten().flatten() {
+        let file_name = file.file_name().to_string_lossy().into_owned();
+        let Some(name) = file_name.strip_prefix(OUTPUTS.1).and_then(|name| name.strip_suffix(".dat")) else {
+            continue;
+        };
+        if !has_port(func, name)
+            && read_dat(&path(INPUTS, name), None).ok() != Some(read_dat(&file.path(), None)?)
+        {
+            return Err(Error::new(format!(
+                "{} is an output, but {} has no port for it",
+                file.path().display(),
+                quoted(func.name())
+            )));
+        }
+    }
+    let missing = |name: &str| format!("there is no {}", path(INPUTS, name).display());
+    call(
+        module,
+        func,
+        &|name, ty| read(&path(INPUTS, name), ty),
+        &|name, ty| read(&path(OUTPUTS, name), ty),
+        missing,
+    )
+}
+
+/// The call in a JSON object from argument name to number or nested array, with the outputs in another.
+pub fn from_json(
+    module: &Module,
+    func: FuncId,
+    inputs: Option<&Path>,
+    expected: Option<&Path>,
+) -> Result<Call> {
+    let func = module.func(func);
+    let [inputs, expected] = [inputs, expected]
+        .map(|path| path.map(|path| Ok::<_, Error>((path, read_object(path, func)?))).transpose());
+    let lookup = |file: &Option<(&Path, serde_json::Map<String, Value>)>, name: &str, ty: Type| {
+        let Some((path, value)) = file.as_ref().and_then(|(path, object)| Some((path, object.get(name)?)))
+        else {
+            return Ok(None);
+        };
+        let mut words = Vec::new();
+        let read = json_words(value, ty, &mut words).and_then(|()| sized(words, ty));
+        read.map(Some).map_err(|cause| Error::new(format!("{}: {} {cause}", path.display(), quoted(name))))
+    };
+    let (inputs, expected) = (inputs?, expected?);
+    let missing = |_: &str| match &inputs {
+        Some((path, _)) => format!("{} does not give it", path.display()),
+        None => "give --vectors DIR or --inputs FILE.json".to_owned(),
+    };
+    call(
+        module,
+        func,
+        &|name, ty| lookup(&inputs, name, ty),
+        &|name, ty| lookup(&expected, name, ty),
+        missing,
+    )
+}
+
+fn call(
+    module: &Module,
+    func: &Func,
+    input: Lookup<'_>,
+    output: Lookup<'_>,
+    missing: impl Fn(&str) -> String,
+) -> Result<Call> {
+    let mut call = Call { arguments: Vec::new(), expected: Values::none(func) };
+    for (argument, expected) in func.arguments().iter().zip(&mut call.expected.arguments) {
+        let (name, ty) = (argument.name.as_str(), module.ty(argument.value));
+        let words = if ty.width() == 0 { Some(Vec::new()) } else { input(name, ty)? };
+        call.arguments.push(words.ok_or_else(|| {
+            Error::new(format!("the argument {} needs a value: {}", quoted(name), missing(name)))
+        })?);
+        if ty.words().is_some() {
+            *expected = output(name, ty)?;
+        }
+    }
+    for (result, expected) in
+        func.results.iter().zip(&mut call.expected.results).filter(|(result, _)| result.ty.width() > 0)
+    {
+        *expected = output(&result.name, result.ty)?;
+    }
+    Ok(call)
+}
+
+fn has_port(func: &Func, name: &str) -> bool {
+    func.arguments().iter().any(|argument| argument.name == name)
+        || func.results.iter().any(|result| result.name == name)
+}
+
+fn sized(words: Vec<Bits>, ty: Type) -> Result<Vec<Bits>, String> {
+    let wanted = ty.words().unwrap_or(1) as usize;
+    if words.len() == wanted {
+        Ok(words)
+    } else {
+        Err(format!("has {} values, but a {ty} takes {wanted}", words.len()))
+    }
+}
+
+/// The words of a file's first transaction.
+fn read_dat(path: &Path, ty: Option<Type>) -> Result<Vec<Bits>> {
+    let source = Source::read(path)?;
+    let (mut words, mut tokens) = (Vec::new(), source.text().split_ascii_whitespace());
+    while let Some(token) = tokens.next() {
+        if token.eq_ignore_ascii_case("[[/transaction]]") {
+            break;
+        } else if token.eq_ignore_ascii_case("[[transaction]]") {
+            tokens.next();
+        } else if !token.starts_with("[[[") {
+            let word = dat_word(token, ty).ok_or_else(|| {
+                let start = token.as_ptr() as usize - source.text().as_ptr() as usize;
+                let fitting = ty.map(|ty| format!(" that fits {} bits", ty.width())).unwrap_or_default();
+                Diagnostic::new(format!("expected a hexadecimal value{fitting}, such as 0x1"))
+                    .at(&source, start..start + token.len())
+            })?;
+            words.push(word);
+        }
+    }
+    let Some(ty) = ty else { return Ok(words) };
+    sized(words, ty).map_err(|cause| Error::new(format!("{} {cause}", path.display())))
+}
+
+/// A negative value may have more digits than its type.
+fn dat_word(token: &str, ty: Option<Type>) -> Option<Bits> {
+    let digits = token
+        .strip_prefix("0x")
+        .or_else(|| token.strip_prefix("0X"))
+        .filter(|digits| digits.len() <= Scalar::MAX_WIDTH as usize)?;
+    let word = Bits::from_hex(digits)?;
+    let Some(width) = ty.map(Type::width).filter(|&width| word.significant_bits() > width) else {
+        return Some(word);
+    };
+    Bits::fit(word.signed(4 * digits.len() as u32), width)
+}
+
+fn read_object(path: &Path, func: &Func) -> Result<serde_json::Map<String, Value>> {
+    let object: serde_json::Map<_, _> = serde_json::from_str(Source::read(path)?.text()).on("read", path)?;
+    // An array that lost its memref still has its `<name>_start`.
+    match object.keys().find(|name| !has_port(func, name) && !has_port(func, &format!("{name}_start"))) {
+        Some(name) => Err(Error::new(format!(
+            "{}: {} has no argument or result {}",
+            path.display(),
+            quoted(func.name()),
+            quoted(name)
+        ))),
+        None => Ok(object),
+    }
+}
+
+fn json_words(value: &Value, ty: Type, words: &mut Vec<Bits>) -> Result<(), String> {
+    let text = match value {
+        Value::Array(items) => return items.iter().try_for_each(|item| json_words(item, ty, words)),
+        Value::Bool(bit) => u8::from(*bit).to_string(),
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    };
+    let word = match (text.strip_prefix("0x").or_else(|| text.strip_prefix("0X")), ty.scalar()) {
+        (Some(_), _) => dat_word(&text, Some(ty)),
+        (None, Some(Scalar::Float(32))) => {
+            text.parse().ok().map(|value: f32| u64::from(value.to_bits()).into())
+        }
+        (None, Some(Scalar::Float(64))) => text.parse().ok().map(|value: f64| value.to_bits().into()),
+        (None, Some(scalar)) if !scalar.is_float() => {
+            text.parse::<IBig>().ok().and_then(|value| Bits::fit(value, ty.width()))
+        }
+        (None, _) => None,
+    };
+    let advice = if ty.width() > 64 { "; write an integer over 64 bits as a string" } else { "" };
+    let word = word.ok_or_else(|| {
+        format!("has {value} at position {}, which is no value of {ty}{advice}", words.len())
+    })?;
+    words.push(word);
+    Ok(())
+}

@@ -1,0 +1,86 @@
+//! Running the RTL in Verilator, under the harness in `verilator/`.
+
+mod bench;
+mod build;
+mod job;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+pub use build::Verilated;
+
+use super::{Call, Ending, Outcome, Settings, Verdict, interpreter};
+use crate::diagnostic::{Error, OnPath, Result};
+use crate::tools;
+use crate::verilog::Rtl;
+
+/// What to observe besides the outputs.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Observing", about = None, long_about = None)]
+pub struct Probes {
+    /// Write a VCD waveform of every signal [default: trace.vcd]
+    #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "trace.vcd", value_parser = waveform_path)]
+    pub trace: Option<PathBuf>,
+}
+
+/// The file name is optional, so the word after `--trace` could be the input, which must not be written over.
+fn waveform_path(text: &str) -> Result<PathBuf, &'static str> {
+    let path = Path::new(text);
+    let is_waveform = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vcd"));
+    if is_waveform || !path.exists() {
+        Ok(path.into())
+    } else {
+        Err("this file exists and is no .vcd; put --trace after the input")
+    }
+}
+
+/// Runs these calls and judges them. Outputs with no expected values are held to the interpreter's, if it can run the design.
+pub fn check(rtl: &Rtl<'_>, mut calls: Vec<Call>, settings: Settings, probes: &Probes) -> Result<Verdict> {
+    let (netlist, module) = (rtl.netlist(), rtl.netlist().module());
+    let outcome = run(rtl, &calls, settings, probes)?;
+    let is_partial = |call: &Call| {
+        call.expected.outputs(module, module.func(netlist.top())).any(|(_, _, words)| words.is_none())
+    };
+    if outcome.ending == Ending::Finished
+        && calls.iter().any(is_partial)
+        && let Ok(reference) = interpreter::run(netlist, &calls, settings)
+    {
+        if reference.ending != Ending::Finished {
+            return Err(Error::new("the RTL finished, but the interpreter did not")
+                .note("`handloom run` says where it stopped"));
+        }
+        calls.iter_mut().zip(&reference.outputs).for_each(|(call, outputs)| call.expected.fill_from(outputs));
+    }
+    Ok(Verdict::new(netlist, &calls, &outcome))
+}
+
+/// Runs these calls one after the other. The model is built only if the cache does not have it.
+pub fn run(rtl: &Rtl<'_>, calls: &[Call], settings: Settings, probes: &Probes) -> Result<Outcome> {
+    let layout = bench::Layout::new(rtl);
+    let mut sources = vec![(bench::FILE.to_owned(), layout.render(rtl)?.into_bytes())];
+    for (name, contents) in rtl.files() {
+        let mut text = Vec::new();
+        contents(&mut text).on("render", Path::new(&name))?;
+        sources.push((name, text));
+    }
+    let model = Verilated { sources, top: bench::TOP, main: build::HARNESS, trace: probes.trace.is_some() }
+        .build()?;
+
+    let work = tempfile::tempdir().on("create", &std::env::temp_dir())?;
+    let [job, report, waveform] = ["job", "report", "trace.vcd"].map(|name| work.path().join(name));
+    fs::write(&job, job::write(&layout, calls, settings, super::bench::patience(rtl.netlist())))
+        .on("write", &job)?;
+    let said = tools::run(
+        Command::new(model).args([&job, &report, &waveform]),
+        "the cache was cleared meanwhile; run again",
+    )?;
+    // Users' own RTL may print.
+    eprint!("{said}");
+    if let Some(trace) = &probes.trace {
+        crate::output::replace_file(trace, |out| {
+            std::io::copy(&mut fs::File::open(&waveform)?, out).map(drop)
+        })?;
+    }
+    job::read(&layout, &fs::read(&report).on("read", &report)?).ok_or("it is cut short").on("read", &report)
+}

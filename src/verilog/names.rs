@@ -1,0 +1,151 @@
+//! The identifier of every module, port, instance and wire of a design.
+
+use std::borrow::Cow;
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+use smallvec::SmallVec;
+
+use super::Pin;
+use super::ident::{self, identifier};
+use crate::diagnostic::{Result, quoted};
+use crate::ir::{FuncId, Module, OpId, Type, ValueId};
+use crate::netlist::{ChannelId, Netlist};
+
+/// The Verilog names of one function. A port's wires are its name followed by each [`Pin`]'s suffix.
+#[derive(Clone, Default)]
+pub struct Interface {
+    /// Its module.
+    pub module: String,
+    /// One for each argument.
+    pub arguments: Vec<String>,
+    /// One for each result.
+    pub results: Vec<String>,
+    /// Every wire of those ports.
+    taken: HashSet<String>,
+}
+
+impl Interface {
+    /// Ports keep their names where they can. The others become `name_port`.
+    fn new(module: &Module, func: FuncId, name: String) -> Self {
+        let func = module.func(func);
+        let arguments =
+            func.arguments().iter().map(|argument| (argument.name.as_str(), module.ty(argument.value)));
+        let ports: Vec<_> =
+            arguments.chain(func.results.iter().map(|result| (result.name.as_str(), result.ty))).collect();
+        // Verilator cannot build a top module that has a port of its own name.
+        let mut taken: HashSet<String> = ["clk", "rst", &name].into_iter().map(String::from).collect();
+        let mut claim = |name: &str, ty: Type| {
+            let wires: Vec<_> = Pin::of(ty).iter().map(|pin| format!("{name}{}", pin.suffix)).collect();
+            let is_free = wires.iter().all(|wire| ident::is_legal(wire) && !taken.contains(wire));
+            is_free.then(|| taken.extend(wires)).map(|()| name.to_owned())
+        };
+        let kept: Vec<_> = ports.iter().map(|&(name, ty)| claim(name, ty)).collect();
+        let mut rename = |position: usize, (name, ty): (&str, Type)| {
+            let stem = format!("{}_port", ident::stem(name));
+            claim(&stem, ty).or_else(|| (position..).find_map(|number| claim(&format!("{stem}{number}"), ty)))
+        };
+        let mut names: Vec<_> = kept
+            .into_iter()
+            .zip(ports)
+            .enumerate()
+            .filter_map(|(at, (kept, port))| kept.or_else(|| rename(at, port)))
+            .collect();
+        Self { module: name, results: names.split_off(func.arguments().len()), arguments: names, taken }
+    }
+}
+
+/// The identifiers of one design.
+pub struct Names<'m> {
+    /// What every module but the top one starts with.
+    pub(super) prefix: String,
+    interfaces: SecondaryMap<FuncId, Interface>,
+    instances: SecondaryMap<OpId, Cow<'m, str>>,
+    wires: Vec<Box<str>>,
+}
+
+impl<'m> Names<'m> {
+    /// Names the top function, and `funcs`, which include it.
+    pub(super) fn new(module: &'m Module, top: FuncId, funcs: &[FuncId], ops: &[OpId]) -> Result<Self> {
+        let top_name = module.func(top).name();
+        // A trailing `_` would blur where the prefix ends.
+        let top_module =
+            identifier(top_name, !top_name.ends_with('_') && !matches!(top_name, "clk" | "rst")).into_owned();
+        let prefix = format!("{top_module}__");
+        let mut interfaces = SecondaryMap::new();
+        for &func in funcs {
+            // Modules are files, and some file systems do not tell upper case from lower.
+            let name = module.func(func).name();
+            let inner = || format!("{prefix}func_{}", identifier(name, !name.contains(char::is_uppercase)));
+            interfaces[func] =
+                Interface::new(module, func, if func == top { top_module.clone() } else { inner() });
+        }
+        let named: Vec<_> = ops
+            .par_iter()
+            .with_min_len(4096)
+            .map(|&op| {
+                let op = module.op(op);
+                let instance = identifier(op.label(), !interfaces[op.func()].taken.contains(op.label()));
+                let wires: SmallVec<[Box<str>; 2]> = match op.callee() {
+                    // A function's ports may have any names.
+                    Some(_) => (0..op.results().len())
+                        .map(|result| format!("{instance}__out{result}").into())
+                        .collect(),
+                    None => {
+                        op.ports().results.iter().map(|port| format!("{instance}__{port}").into()).collect()
+                    }
+                };
+                (instance, wires)
+            })
+            .collect();
+        let mut names = Self {
+            prefix,
+            interfaces,
+            instances: SecondaryMap::with_capacity(ops.len()),
+            wires: vec![Box::default(); module.value_count()],
+        };
+        let mut mapped = HashMap::default();
+        for (op, (instance, wires)) in ops.iter().map(|&op| module.op(op)).zip(named) {
+            if let Cow::Owned(instance) = &instance
+                && let Some(other) = mapped.insert(instance.clone(), op.label())
+            {
+                return Err(op
+                    .error(format!("its Verilog identifier is also that of {}; rename one", quoted(other)))
+                    .into());
+            }
+            op.results().zip(wires).for_each(|(value, wire)| names.wires[value.index()] = wire);
+            names.instances[op.id()] = instance;
+        }
+        for &func in funcs {
+            for (argument, port) in
+                module.func(func).arguments().iter().zip(&names.interfaces[func].arguments)
+            {
+                names.wires[argument.value.index()] = port.as_str().into();
+            }
+        }
+        Ok(names)
+    }
+
+    /// A function's module and ports.
+    pub fn interface(&self, func: FuncId) -> &Interface {
+        &self.interfaces[func]
+    }
+
+    /// An op's instance.
+    pub fn instance(&self, op: OpId) -> &str {
+        &self.instances[op]
+    }
+
+    /// What a value's wires start with.
+    pub fn wire(&self, value: ValueId) -> &str {
+        &self.wires[value.index()]
+    }
+
+    /// What a channel's wires start with, seen from the top module: `stage1.fork0__outs_1`.
+    pub fn path(&self, netlist: &Netlist<'_>, channel: ChannelId) -> String {
+        let instances = netlist.instances(netlist.scope_of_channel(channel));
+        let steps = instances.iter().map(|&instance| self.instance(instance));
+        steps.chain([self.wire(netlist.graph()[channel].value)]).collect::<Vec<_>>().join(".")
+    }
+}
