@@ -1,10 +1,12 @@
 use std::collections::BTreeSet;
 
 use fixedbitset::FixedBitSet;
+use petgraph::algo::kosaraju_scc;
 
 use super::Pass;
 use crate::diagnostic::Result;
 use crate::dialect::buffer::{Buffer, BufferOp};
+use crate::dialect::steering::{ControlMergeOp, MergeOp, MuxOp};
 use crate::ir::contract::Signal;
 use crate::ir::{Module, Use};
 use crate::netlist::{Netlist, SignalGraph, SignalId};
@@ -36,32 +38,66 @@ fn find_cuts(module: &Module) -> Result<[BTreeSet<Use>; 2]> {
     }
     let netlist = Netlist::lower(module, &roots)?;
     let signals = SignalGraph::new(&netlist);
-    let is_ready = |id| matches!(signals.signal(id), Some((_, Signal::Ready)));
-    let mut removed = FixedBitSet::with_capacity(signals.graph().node_count());
-    let (mut registers, mut skids) = (BTreeSet::new(), BTreeSet::new());
-    loop {
-        let mut cut_channels = Vec::new();
-        signals.search(&mut removed, |ring| {
+    let removed = FixedBitSet::with_capacity(signals.graph().node_count());
+    let mut cuts = Cuts { netlist: &netlist, signals: &signals, removed, places: Default::default() };
+    if signals.order().is_err() {
+        cuts.after_merges();
+        while cuts.anywhere()? {}
+    }
+    Ok(cuts.places)
+}
+
+struct Cuts<'a> {
+    netlist: &'a Netlist<'a>,
+    signals: &'a SignalGraph<'a, 'a>,
+    removed: FixedBitSet,
+    places: [BTreeSet<Use>; 2],
+}
+
+impl Cuts<'_> {
+    /// With a slot after each merge, one iteration can always finish without the next one starting. A cut in the
+    /// middle of a loop's body would leave two iterations waiting for each other.
+    fn after_merges(&mut self) {
+        for id in kosaraju_scc(self.signals.graph()).into_iter().filter(|ring| ring.len() > 1).flatten() {
+            let Some((channel, _)) = self.signals.signal(id) else { continue };
+            let is_merged = self.netlist.op(self.netlist.ends(channel).0).is_some_and(|op| {
+                let merges = op.is::<MuxOp>() || op.is::<MergeOp>() || op.is::<ControlMergeOp>();
+                let choices = op.operands().len() - usize::from(op.is::<MuxOp>());
+                merges && choices > 1 && op.result(0) == self.netlist.graph()[channel].value
+            });
+            if is_merged && self.may_cut(id) {
+                self.cut(id);
+            }
+        }
+    }
+
+    /// Cuts loops that pass no merge. Returns whether it found any.
+    fn anywhere(&mut self) -> Result<bool> {
+        let is_ready = |&id: &SignalId| matches!(self.signals.signal(id), Some((_, Signal::Ready)));
+        let mut chosen = Vec::new();
+        self.signals.search(&mut self.removed.clone(), |ring| {
             // A skid slot costs no cycle, so it is the choice wherever a loop runs through ready.
-            let through_ready = ring.iter().any(|&id| is_ready(id));
-            let place = |&id: &SignalId| {
-                let (channel, _) = signals.signal(id).filter(|_| is_ready(id) == through_ready)?;
-                let into = netlist.graph()[channel].into;
-                module.op(into.op).takes_buffer(into.operand as usize).then_some((channel, into))
-            };
-            let found = ring.iter().enumerate().find_map(|(position, id)| Some((position, place(id)?)));
-            let (position, (channel, into)) =
-                found.ok_or_else(|| signals.loop_error(ring).note("no channel on it may take a buffer"))?;
-            if through_ready { &mut skids } else { &mut registers }.insert(into);
-            cut_channels.push((channel, through_ready));
-            Ok(position)
+            let through_ready = ring.iter().any(is_ready);
+            let position = ring.iter().position(|id| is_ready(id) == through_ready && self.may_cut(*id));
+            let refusal = || self.signals.loop_error(ring).note("no channel on it may take a buffer");
+            position.ok_or_else(refusal).inspect(|&position| chosen.push(ring[position]))
         })?;
-        if cut_channels.is_empty() {
-            return Ok([registers, skids]);
-        }
-        for (channel, _) in cut_channels.into_iter().filter(|&(_, through_ready)| !through_ready) {
-            removed
-                .extend([Signal::Data, Signal::Valid].map(|signal| SignalGraph::id(channel, signal).index()));
-        }
+        chosen.iter().for_each(|&id| self.cut(id));
+        Ok(!chosen.is_empty())
+    }
+
+    fn may_cut(&self, id: SignalId) -> bool {
+        self.signals.signal(id).is_some_and(|(channel, _)| {
+            let into = self.netlist.graph()[channel].into;
+            self.netlist.module().op(into.op).takes_buffer(into.operand as usize)
+        })
+    }
+
+    fn cut(&mut self, id: SignalId) {
+        let Some((channel, signal)) = self.signals.signal(id) else { return };
+        let is_ready = signal == Signal::Ready;
+        let severed = Signal::ALL.into_iter().filter(|&other| (other == Signal::Ready) == is_ready);
+        self.removed.extend(severed.map(|signal| SignalGraph::id(channel, signal).index()));
+        self.places[usize::from(is_ready)].insert(self.netlist.graph()[channel].into);
     }
 }
