@@ -3,6 +3,7 @@
 mod cut_loops;
 mod latency;
 mod materialize;
+mod order_queues;
 
 use crate::diagnostic::Result;
 use crate::ir::{self, Module};
@@ -35,12 +36,13 @@ pub const VERIFY_NAMES: Pass = Pass {
 pub use cut_loops::CUT_LOOPS;
 pub use latency::SET_LATENCIES;
 pub use materialize::MATERIALIZE;
+pub use order_queues::ORDER_QUEUES;
 
 /// Every built-in pass.
-pub const ALL: &[Pass] = &[NAME_ALL, VERIFY_NAMES, MATERIALIZE, SET_LATENCIES, CUT_LOOPS];
+pub const ALL: &[Pass] = &[NAME_ALL, VERIFY_NAMES, MATERIALIZE, SET_LATENCIES, ORDER_QUEUES, CUT_LOOPS];
 
 /// What makes valid IR buildable. Loops are cut last, since a latency or a fork changes the paths.
-pub const BUILDABLE: &[Pass] = &[NAME_ALL, MATERIALIZE, SET_LATENCIES, CUT_LOOPS];
+pub const BUILDABLE: &[Pass] = &[NAME_ALL, MATERIALIZE, SET_LATENCIES, ORDER_QUEUES, CUT_LOOPS];
 
 /// Runs passes in order on a valid module. After each, every op is named and the module is verified.
 pub fn run(module: &mut Module, passes: &[Pass]) -> Result<()> {

@@ -1,6 +1,15 @@
+//! The load-store queue. `docs/queue.md` describes its design.
+
+mod layout;
+mod model;
+mod rtl;
+
+use layout::Layout;
+use model::Queue;
+
 use super::access::{address, word};
 use super::roles::{self, CTRL_END, MEM_END, MEM_START, MEMORY, Request, Role};
-use crate::ir::contract::{Class, OpDef, Port, Ports, Rule, ensure};
+use crate::ir::contract::{Class, Frame, Model, OpDef, Port, Ports, Rule, Shape, Unit, ensure, ins, outs};
 use crate::ir::{Attr, Op};
 use crate::op_handle;
 
@@ -12,6 +21,8 @@ op_handle!(
 impl LsqOp {
     /// The attribute that gives the number of accesses in each group.
     pub const GROUP_SIZES: &'static str = "groupSizes";
+    /// The attribute that gives how many loads and stores may be under way: `#handshake<lsqDepth[8, 4]>`.
+    pub const DEPTH: &'static str = "handshake.lsqDepth";
 
     /// The first operand and the role of each request. A [`Role::Control`] opens a group.
     pub fn roles(op: Op<'_>) -> Vec<(usize, Role)> {
@@ -59,6 +70,7 @@ impl OpDef for LsqOp {
         let results =
             roles::operands_of(&requests, Role::Load).len() + if Self::is_master(op) { 1 } else { 3 };
         ensure!(op.results().len() == results, "it needs {results} results, but has {}", op.results().len());
+        layout::depths(op)?;
         roles::verify_channels(op)
     }
 
@@ -84,7 +96,29 @@ impl OpDef for LsqOp {
         ports
     }
 
+    /// A buffer before a group's control would let later groups overtake it.
     fn takes_buffer(op: Op<'_>, operand: usize) -> bool {
-        op.operand_type(operand).width() == 0
+        Self::is_master(op) && (operand == 1 || operand == op.operands().len() - 1)
+    }
+
+    /// Only the word read passes straight through.
+    fn shape(op: Op<'_>) -> Shape {
+        let (read_word, other_results) =
+            if Self::is_master(op) { (ins(..1), 1) } else { (ins(op.operands().len() - 1..), 3) };
+        let loads = outs(..op.results().len() - other_results);
+        let capacities = Layout::of(op).into_iter().flat_map(|layout| layout.loads).map(|load| load.capacity);
+        Shape::new().holding(2, capacities.min().unwrap_or(0) as u32).path(read_word.data(), loads.data())
+    }
+
+    fn model(op: Op<'_>) -> Rule<Box<dyn Model>> {
+        Ok(Box::new(Queue::new(Layout::of(op)?)))
+    }
+
+    fn unit(op: Op<'_>) -> Rule<Unit> {
+        rtl::unit(op)
+    }
+
+    fn write_module(op: Op<'_>, frame: &Frame) -> askama::Result<String> {
+        rtl::write_module(op, frame)
     }
 }
