@@ -24,6 +24,7 @@ pub mod cli;
 pub mod diagnostic;
 pub mod dialect;
 pub mod flow;
+pub mod frontend;
 pub mod ir;
 pub mod mlir;
 pub mod netlist;

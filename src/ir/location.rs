@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::diagnostic::Span;
+use crate::diagnostic::{Diagnostic, Source, Span};
 
 /// A position in the program that the IR was made from, as in `loc("fir.c":3:7)`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -29,4 +29,18 @@ pub struct Location {
     pub span: Option<Span>,
     /// Its position in the original program. Printing keeps it.
     pub origin: Option<Arc<Origin>>,
+}
+
+impl Location {
+    /// A diagnostic that points here. `source` is the text that the span is in.
+    pub fn error(&self, source: Option<&Arc<Source>>, message: impl Into<String>) -> Diagnostic {
+        let mut error = Diagnostic::new(message);
+        if let (Some(source), Some(span)) = (source, self.span) {
+            error = error.at(source, span);
+        }
+        match &self.origin {
+            Some(origin) => error.note(format!("made from {origin}")),
+            None => error,
+        }
+    }
 }

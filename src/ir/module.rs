@@ -228,14 +228,7 @@ impl Module {
 
     /// A diagnostic that points at `location`.
     pub fn error_at(&self, location: &Location, message: impl Into<String>) -> Diagnostic {
-        let mut error = Diagnostic::new(message);
-        if let (Some(source), Some(span)) = (&self.source, location.span) {
-            error = error.at(source, span);
-        }
-        match &location.origin {
-            Some(origin) => error.note(format!("made from {origin}")),
-            None => error,
-        }
+        location.error(self.source.as_ref(), message)
     }
 
     /// A diagnostic about a function.

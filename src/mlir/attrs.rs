@@ -102,6 +102,14 @@ impl Cursor<'_> {
         };
         let whole = self.since(start);
         self.seek(words_start);
+        let words = self.dense_contents(scalar, shape.iter().product::<u32>() as usize)?;
+        self.seek(whole.end);
+        Ok(Attr::Dense(Arc::new(Dense { scalar, shape, words, is_memref })))
+    }
+
+    /// The `<...>` of a `dense`: `length` words, or one that stands for them all.
+    pub fn dense_contents(&mut self, scalar: Scalar, length: usize) -> Parsed<Vec<Bits>> {
+        let start = self.position();
         self.expect("<")?;
         let mut words = Vec::new();
         match self.peek() {
@@ -110,15 +118,11 @@ impl Cursor<'_> {
             _ => self.dense_words(scalar, &mut words)?,
         }
         self.expect(">")?;
-        self.seek(whole.end);
-        let length = shape.iter().product::<u32>() as usize;
         if words.len() != 1 && words.len() != length {
-            return Fault::new(
-                whole,
-                format!("this holds {} readable words, but its type has {length}", words.len()),
-            );
+            let cause = format!("this holds {} readable words, but its type has {length}", words.len());
+            return Fault::new(self.since(start), cause);
         }
-        Ok(Attr::Dense(Arc::new(Dense { scalar, shape, words, is_memref })))
+        Ok(words)
     }
 
     fn dense_words(&mut self, scalar: Scalar, words: &mut Vec<Bits>) -> Parsed<()> {

@@ -2,7 +2,7 @@
 
 mod attrs;
 mod body;
-mod cursor;
+pub(crate) mod cursor;
 mod file;
 mod op;
 mod print;
