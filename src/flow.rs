@@ -1,12 +1,14 @@
 //! From an input file to a buildable design, and from that to files on disk.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::diagnostic::{Result, Source};
 use crate::ir::{FuncId, Module, Registry};
 use crate::netlist::Netlist;
 use crate::output::{Contents, replace_files};
+use crate::passes::Context;
+use crate::timing::Device;
 use crate::verilog::Rtl;
 use crate::{mlir, passes};
 
@@ -17,6 +19,24 @@ pub struct Options {
     /// The function to build, where there is a choice
     #[arg(long, value_name = "NAME")]
     pub top: Option<String>,
+    /// The timing model: xc7 (the default), ecp5, ice40, a device file, or Dynamatic's components.json
+    #[arg(long, value_name = "xc7|ecp5|ice40|FILE")]
+    pub device: Option<PathBuf>,
+    /// The clock period to build for; without it the compiler chooses
+    #[arg(long, value_name = "NS", value_parser = period)]
+    pub period: Option<f64>,
+}
+
+fn period(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|ns| (0.01..=1e6).contains(ns)).ok_or("a period is from 0.01 to 1000000 ns")
+}
+
+impl Options {
+    /// Loads the device.
+    pub fn context(&self) -> Result<Context> {
+        let device = self.device.as_deref().map(Device::load).transpose()?.unwrap_or_default();
+        Ok(Context { device: Arc::new(device), period: self.period })
+    }
 }
 
 /// Reads and verifies an input file.
@@ -30,6 +50,8 @@ pub struct Design {
     pub module: Module,
     /// The top function.
     pub top: FuncId,
+    /// What it was built for.
+    pub context: Context,
 }
 
 impl Design {
@@ -39,8 +61,9 @@ impl Design {
         // Names come first, so that they do not depend on which function is the top.
         module.name_all();
         module.keep_only(top);
-        passes::run(&mut module, passes::BUILDABLE)?;
-        Ok(Self { module, top })
+        let context = options.context()?;
+        passes::run(&mut module, passes::BUILDABLE, &context)?;
+        Ok(Self { module, top, context })
     }
 
     /// Its checked netlist.

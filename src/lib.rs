@@ -32,5 +32,6 @@ pub mod output;
 mod parallel;
 pub mod passes;
 pub mod sim;
+pub mod timing;
 pub mod tools;
 pub mod verilog;

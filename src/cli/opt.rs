@@ -39,7 +39,7 @@ impl Opt {
         if let Some(top) = &self.input.options.top {
             module.keep_only(module.top(Some(top))?);
         }
-        passes::run(&mut module, &self.passes)?;
+        passes::run(&mut module, &self.passes, &self.input.options.context()?)?;
         match self.output.filter(|path| path.as_os_str() != "-") {
             Some(path) => output::replace_file(&path, |out| mlir::write(&module, out))
                 .map(|()| Report::success(String::new(), json!({}))),

@@ -25,7 +25,7 @@ struct Data {
 }
 
 impl Data {
-    fn calls(&self, Design { module, top }: &Design) -> Result<Vec<Call>> {
+    fn calls(&self, Design { module, top, .. }: &Design) -> Result<Vec<Call>> {
         Ok(vec![match &self.vectors {
             Some(folder) => vectors::from_folder(module, *top, folder)?,
             None => vectors::from_json(module, *top, self.inputs.as_deref(), self.expect.as_deref())?,

@@ -16,7 +16,7 @@ pub const CUT_LOOPS: Pass = Pass {
     name: "cut-loops",
     description: "Put a buffer on every combinational loop, through valid or through ready",
     needs_names: true,
-    run: cut_loops,
+    run: |module, _| cut_loops(module),
 };
 
 fn cut_loops(module: &mut Module) -> Result<()> {

@@ -7,7 +7,7 @@ pub const SET_LATENCIES: Pass = Pass {
     name: "set-latencies",
     description: "Give pipelined ops that lack a latency their usual one",
     needs_names: false,
-    run: set_latencies,
+    run: |module, _| set_latencies(module),
 };
 
 fn set_latencies(module: &mut Module) -> Result<()> {

@@ -10,7 +10,7 @@ pub const MATERIALIZE: Pass = Pass {
     name: "materialize",
     description: "Add a fork where a value has several users, and a sink where it has none",
     needs_names: true,
-    run: materialize,
+    run: |module, _| materialize(module),
 };
 
 fn materialize(module: &mut Module) -> Result<()> {

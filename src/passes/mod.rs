@@ -5,8 +5,11 @@ mod latency;
 mod materialize;
 mod order_queues;
 
+use std::sync::Arc;
+
 use crate::diagnostic::Result;
 use crate::ir::{self, Module};
+use crate::timing::Device;
 
 /// A transformation of a module.
 #[derive(Clone, Copy)]
@@ -18,19 +21,28 @@ pub struct Pass {
     /// Whether every op must already have a name, as when new names are derived from them.
     pub needs_names: bool,
     /// Does the work.
-    pub run: fn(&mut Module) -> Result<()>,
+    pub run: fn(&mut Module, &Context) -> Result<()>,
+}
+
+/// What passes build for.
+#[derive(Clone, Debug, Default)]
+pub struct Context {
+    /// The timing model.
+    pub device: Arc<Device>,
+    /// The clock period in ns, if the user gave one.
+    pub period: Option<f64>,
 }
 
 /// Names every unnamed op. The manager does that after any pass, so this one does nothing else.
 pub const NAME_ALL: Pass =
-    Pass { name: "name-all", description: "Name every unnamed op", needs_names: false, run: |_| Ok(()) };
+    Pass { name: "name-all", description: "Name every unnamed op", needs_names: false, run: |_, _| Ok(()) };
 
 /// Fails if an op has no name.
 pub const VERIFY_NAMES: Pass = Pass {
     name: "verify-names",
     description: "Fail if an op has no name",
     needs_names: true,
-    run: |_| Ok(()),
+    run: |_, _| Ok(()),
 };
 
 pub use cut_loops::CUT_LOOPS;
@@ -45,14 +57,14 @@ pub const ALL: &[Pass] = &[NAME_ALL, VERIFY_NAMES, MATERIALIZE, SET_LATENCIES, O
 pub const BUILDABLE: &[Pass] = &[NAME_ALL, MATERIALIZE, SET_LATENCIES, ORDER_QUEUES, CUT_LOOPS];
 
 /// Runs passes in order on a valid module. After each, every op is named and the module is verified.
-pub fn run(module: &mut Module, passes: &[Pass]) -> Result<()> {
+pub fn run(module: &mut Module, passes: &[Pass], context: &Context) -> Result<()> {
     for pass in passes {
         if pass.needs_names {
             ir::verify_names(module)
                 .map_err(|error| error.note(&format!("`{}` needs names: run `name-all` first", pass.name)))?;
         }
         let before = module.revision();
-        (pass.run)(module)?;
+        (pass.run)(module, context)?;
         module.name_all();
         if module.revision() != before {
             ir::verify(module)

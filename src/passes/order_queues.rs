@@ -26,11 +26,11 @@ struct Edits {
     skids: BTreeSet<Use>,
 }
 
-fn order_queues(module: &mut Module) -> Result<()> {
+fn order_queues(module: &mut Module, context: &super::Context) -> Result<()> {
     if !module.ops().any(Op::is::<LsqOp>) {
         return Ok(());
     }
-    (MATERIALIZE.run)(module)?;
+    (MATERIALIZE.run)(module, context)?;
     let Edits { lazy_forks, registers, skids } = find_edits(module)?;
     for (places, buffer, suffix) in [(registers, Buffer::REGISTER, "reg"), (skids, Buffer::SKID, "skid")] {
         for at in places {
