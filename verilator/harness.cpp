@@ -1,11 +1,14 @@
 // The test bench of `handloom sim`: harness JOB REPORT WAVEFORM. It keeps the rules in src/sim/bench.rs.
 //
 // Both files are 32-bit words, and a longer number has its low word first.
-//   Job:    stalls?, seed, max cycles (2), patience (2), channels, ports;
+//   Job:    stalls?, seed, max cycles (2), patience (2), first metered cycle (2), channels, ports;
 //           for each port: argument?, memory length, width, first driven word, first sensed word;
 //           calls; for each call, the words of each argument.
 //   Report: for each finished call: 0, then the words of each memory and result;
 //           the ending, cycles (2); after a deadlock, each channel's state and whether each result came.
+// From the first metered cycle on, every cycle's `state` goes to the pipe that is given as standard error.
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
@@ -27,6 +30,7 @@ constexpr int kResetEdges = 2;
 
 FILE* job;
 FILE* report;
+FILE* rows;
 bool stalls;
 uint32_t seed;
 std::mt19937 noise;
@@ -145,7 +149,7 @@ void write_deadlock(const std::vector<Port>& ports, uint32_t channels) {
 }
 
 void run() {
-  const uint64_t max_cycles = read_long(), patience = read_long();
+  const uint64_t max_cycles = read_long(), patience = read_long(), first_row = read_long();
   const uint32_t channels = read_word();
   std::vector<Port> ports;
   for (uint32_t count = read_word(); count > 0; count--) ports.emplace_back(read_words(5));
@@ -175,7 +179,9 @@ void run() {
       }
       is_over &= port.taken || (port.is_argument && calls_left == 1);
     }
+    if (cycle == first_row) drive[0] |= kSnapshot;
     tick();
+    if (cycle >= first_row) std::fwrite(model::state, sizeof(uint32_t), (channels + 15) / 16, rows);
     if (!is_over) continue;
     write_words({kCall});
     for (const Port& port : ports) {
@@ -190,6 +196,11 @@ void run() {
 }  // namespace
 
 int main(int argc, char** argv) {
+  // Messages, ours and the RTL's, all go to standard output from here on.
+  rows = fdopen(dup(STDERR_FILENO), "wb");
+  dup2(STDOUT_FILENO, STDERR_FILENO);
+  static char buffer[1 << 16];
+  std::setvbuf(rows, buffer, _IOFBF, sizeof buffer);
   if (argc != 4) fail("usage: harness JOB REPORT WAVEFORM");
   job = std::fopen(argv[1], "rb");
   report = std::fopen(argv[2], "wb");
@@ -200,5 +211,5 @@ int main(int argc, char** argv) {
   model::start(seed, argv[3]);
   run();
   model::finish();
-  if (std::fclose(report) != 0) fail("cannot write the report");
+  if (std::fclose(report) != 0 || std::fclose(rows) != 0) fail("cannot write the report");
 }

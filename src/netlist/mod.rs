@@ -14,7 +14,7 @@ pub use signals::{SignalGraph, SignalId};
 
 use crate::diagnostic::{Result, quoted};
 use crate::ir::contract::{Shape, Side};
-use crate::ir::{FuncId, Module, Op, OpId, Type, Use, ValueId};
+use crate::ir::{Def, FuncId, Module, Op, OpId, Type, Use, ValueId};
 
 /// One copy of a function: a root, or an instance.
 #[derive(Clone, Debug)]
@@ -139,6 +139,29 @@ impl<'m> Netlist<'m> {
     /// A channel's producer and consumer.
     pub fn ends(&self, channel: ChannelId) -> (NodeId, NodeId) {
         self.graph.edge_endpoints(channel).expect("channels are never removed")
+    }
+
+    /// A channel's position among its producer's results, or among its consumer's operands.
+    pub fn port_of(&self, channel: ChannelId, side: Side) -> usize {
+        let (producer, consumer) = self.ends(channel);
+        let (node, Channel { value, into, .. }) =
+            (if side == Side::Result { producer } else { consumer }, self.graph[channel]);
+        match (self.op(node), side, self.module.def(value)) {
+            (Some(_), Side::Operand, _) => into.operand as usize,
+            (Some(_), Side::Result, Def::Result(_, result)) => result as usize,
+            _ => 0,
+        }
+    }
+
+    /// The name of the port at one end of a channel.
+    pub fn port_name(&self, channel: ChannelId, side: Side) -> String {
+        let ((producer, consumer), port) = (self.ends(channel), self.port_of(channel, side));
+        let node = if side == Side::Result { producer } else { consumer };
+        match (self.op(node), side) {
+            (Some(op), Side::Operand) => op.operand_port(port).to_string(),
+            (Some(op), Side::Result) => op.result_port(port).to_string(),
+            (None, _) => self.name(node).into(),
+        }
     }
 
     /// A channel's type.

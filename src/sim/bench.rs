@@ -4,11 +4,11 @@
 //! Each result is taken once. A call ends at the edge at which its last result is taken, and the next begins once
 //! every argument has been taken too. With stalls, arguments come late, results wait, and memory is read-first.
 
-use super::{Deadlock, Values};
+use super::{Deadlock, Traffic, Values};
 use crate::netlist::Netlist;
 
 /// How to run.
-#[derive(Clone, Copy, Debug, clap::Args)]
+#[derive(Clone, Copy, Debug, PartialEq, clap::Args)]
 #[command(next_help_heading = "Running", about = None, long_about = None)]
 pub struct Settings {
     /// Delay the arguments and stall the results at random, from this seed
@@ -69,4 +69,8 @@ pub struct Outcome {
     pub cycles: u64,
     /// The outputs of each call that finished.
     pub outputs: Vec<Values>,
+    /// How it was run, so that a deadlock can be replayed.
+    pub settings: Settings,
+    /// What each channel did in the last cycles before the limit, if the run came so far.
+    pub lately: Vec<Traffic>,
 }

@@ -4,11 +4,13 @@ mod bench;
 mod data;
 mod deadlock;
 pub mod interpreter;
+mod meter;
 pub mod vectors;
 mod verdict;
 pub mod verilator;
 
 pub use bench::{Ending, Outcome, Settings};
 pub use data::{Call, Values, show};
-pub use deadlock::Deadlock;
+pub use deadlock::{Cause, Deadlock, Explanation, Slots};
+pub use meter::{Meter, Traffic};
 pub use verdict::{Difference, Status, Verdict};

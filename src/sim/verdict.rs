@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Call, Ending, Outcome, show};
+use super::{Call, Ending, Explanation, Outcome, show};
 use crate::ir::{Bits, Scalar, Type};
 use crate::netlist::Netlist;
 
@@ -56,10 +56,9 @@ pub struct Verdict {
     pub differences: Vec<Difference>,
     /// The results of the last call, by name.
     pub results: serde_json::Map<String, serde_json::Value>,
-    /// After a deadlock, the names of the ops that are blocked.
-    pub blocked: Vec<String>,
-    /// After a deadlock, who waits for whom.
-    pub explanation: Vec<String>,
+    /// Why a run that did not finish did not.
+    #[serde(flatten)]
+    pub hang: Explanation,
 }
 
 /// Bit for bit, except that one NaN is as good as another: neither C nor IEEE-754 fixes their bits.
@@ -76,7 +75,7 @@ impl Verdict {
     /// Judges what a simulator made of these calls.
     pub fn new(netlist: &Netlist<'_>, calls: &[Call], outcome: &Outcome) -> Self {
         let (module, func) = (netlist.module(), netlist.module().func(netlist.top()));
-        let (differences, results, blocked, explanation) = Default::default();
+        let (differences, results, hang) = Default::default();
         let mut verdict = Self {
             status: Status::Pass,
             cycles: outcome.cycles,
@@ -84,8 +83,7 @@ impl Verdict {
             wrong: 0,
             differences,
             results,
-            blocked,
-            explanation,
+            hang,
         };
         for (number, (call, outputs)) in calls.iter().zip(&outcome.outputs).enumerate() {
             for ((name, ty, got), (_, _, expected)) in
@@ -97,12 +95,13 @@ impl Verdict {
         match &outcome.ending {
             Ending::Finished if verdict.wrong > 0 => verdict.status = Status::Mismatch,
             Ending::Finished => {}
-            Ending::Timeout => verdict.status = Status::Timeout,
+            Ending::Timeout => {
+                verdict.status = Status::Timeout;
+                verdict.hang = Explanation::of_timeout(netlist, outcome);
+            }
             Ending::Deadlock(deadlock) => {
                 verdict.status = Status::Deadlock;
-                verdict.blocked =
-                    deadlock.blocked(netlist).into_iter().map(|node| netlist.name(node).to_owned()).collect();
-                verdict.explanation = deadlock.explain(netlist);
+                verdict.hang = Explanation::of_deadlock(netlist, calls, outcome, deadlock);
             }
         }
         verdict
@@ -166,6 +165,6 @@ impl fmt::Display for Verdict {
                 write!(f, "\n  {name} = {}", value.to_string().trim_matches('"'))
             })?;
         }
-        self.explanation.iter().try_for_each(|line| write!(f, "\n  {line}"))
+        self.hang.explanation.iter().try_for_each(|line| write!(f, "\n  {line}"))
     }
 }

@@ -36,9 +36,12 @@ module handloom__bench (
 
   always @(posedge clk)
     if (drive[1]) begin
-      state = '0;
-      {%- for (number, path) in channels %}
-      state[{{ 2 * number }}+:2] = {dut.{{ path }}_valid, dut.{{ path }}_ready};
+      {%- for word in probes.chunks(16) %}
+      state[{{ 32 * loop.index0 }}+:32] = 32'({
+        {%- for [high, low] in word.iter().rev() %}
+        {{ high }}, {{ low }}{% if !loop.last %},{% endif %}
+        {%- endfor %}
+      });
       {%- endfor %}
     end
 endmodule

@@ -2,7 +2,7 @@
 
 use super::controller::Layout;
 use crate::ir::Bits;
-use crate::ir::contract::{Io, Model};
+use crate::ir::contract::{Awaited, Io, Model, Side};
 
 pub(super) struct Controller {
     layout: Layout,
@@ -92,5 +92,29 @@ impl Model for Controller {
         self.running = !finished && (self.running || io.valid(1));
         self.ended = !finished && (self.ended || io.valid(io.operands() - 1));
         active || before != (self.balance, self.running, self.ended)
+    }
+
+    fn awaited(&self, io: &Io<'_>, side: Side, port: usize) -> Option<Awaited> {
+        let Layout { counts, loads, stores, .. } = &self.layout;
+        let store = stores.iter().find(|&&store| side == Side::Operand && (store..store + 2).contains(&port));
+        let load =
+            if side == Side::Result { loads.get(port) } else { loads.iter().find(|&&load| load == port) };
+        let count = self.balance.abs();
+        Some(match (load, store) {
+            (Some(&load), _) => Awaited::new([load]),
+            (_, Some(&store)) if self.balance >= -self.limit() => Awaited::new([store, store + 1]),
+            _ if side == Side::Result && !self.running => Awaited::new([1]),
+            _ if side == Side::Result && !self.ended => Awaited::new([io.operands() - 1]),
+            _ if self.balance > 0 => Awaited::new(stores.iter().flat_map(|&store| [store, store + 1]))
+                .because(
+                    format!("has made fewer stores than its counts announced, by {count}"),
+                    counts.clone(),
+                ),
+            _ if self.balance < 0 => Awaited::new(counts.clone()).because(
+                format!("has made more stores than its counts announced, by {count}"),
+                counts.clone(),
+            ),
+            _ => Awaited::new([1, io.operands() - 1]),
+        })
     }
 }

@@ -90,6 +90,6 @@ impl Model for Ram {
         let (fill, rest) = RamOp::fill_and_rest(&self.contents);
         let mut words = vec![fill; 1 << self.address_width];
         rest.for_each(|(address, word)| words[address] = word.clone());
-        *io.own_memory(0) = Memory { words, write_first: false };
+        *io.own_memory(0) = Memory { words, ..Memory::default() };
     }
 }

@@ -1,9 +1,9 @@
 use smol_str::format_smolstr;
 
-use super::{INDEX, INS, OUTS, can_index, stateless};
+use super::{INDEX, INS, OUTS, can_index};
 use crate::dialect::numbered;
 use crate::ir::Op;
-use crate::ir::contract::{Frame, Io, Model, OpDef, Port, Rule, Shape, Unit, ins, outs};
+use crate::ir::contract::{Awaited, Frame, Io, Model, OpDef, Port, Rule, Shape, Side, Unit, ins, outs};
 use crate::op_handle;
 
 op_handle!(
@@ -31,15 +31,7 @@ impl OpDef for MuxOp {
     }
 
     fn model(_: Op<'_>) -> Rule<Box<dyn Model>> {
-        let chosen = |io: &Io<'_>| {
-            Some(io.input(0)?.index().saturating_add(1)).filter(|&operand| operand < io.operands())
-        };
-        let accept = move |io: &mut Io<'_>| {
-            let served = chosen(io).filter(|_| io.ready(0));
-            io.accept(0, served.is_some_and(|operand| io.valid(operand)));
-            (1..io.operands()).for_each(|operand| io.accept(operand, served == Some(operand)));
-        };
-        stateless(move |io| io.offer(0, chosen(io).and_then(|operand| io.input(operand).cloned())), accept)
+        Ok(Box::new(Mux))
     }
 
     fn unit(op: Op<'_>) -> Rule<Unit> {
@@ -48,5 +40,41 @@ impl OpDef for MuxOp {
 
     fn write_module(op: Op<'_>, frame: &Frame) -> askama::Result<String> {
         render!("steering/mux.sv", frame, inputs: Vec<String> = numbered("ins", op.operands().len() - 1))
+    }
+}
+
+struct Mux;
+
+impl Mux {
+    fn chosen(io: &Io<'_>) -> Option<usize> {
+        Some(io.input(0)?.index().saturating_add(1)).filter(|&operand| operand < io.operands())
+    }
+}
+
+impl Model for Mux {
+    fn offer(&self, io: &mut Io<'_>) {
+        io.offer(0, Self::chosen(io).and_then(|operand| io.input(operand).cloned()));
+    }
+
+    fn accept(&self, io: &mut Io<'_>) {
+        let served = Self::chosen(io).filter(|_| io.ready(0));
+        io.accept(0, served.is_some_and(|operand| io.valid(operand)));
+        (1..io.operands()).for_each(|operand| io.accept(operand, served == Some(operand)));
+    }
+
+    fn is_clocked(&self) -> bool {
+        false
+    }
+
+    fn awaited(&self, io: &Io<'_>, _: Side, _: usize) -> Option<Awaited> {
+        Some(match (io.input(0).map(|index| index.unsigned()), Self::chosen(io)) {
+            (None, _) => Awaited::new([0]),
+            (Some(index), Some(operand)) => {
+                Awaited::new([0, operand]).because(format!("has index {index}"), [0])
+            }
+            (Some(index), None) => {
+                Awaited::new([]).because(format!("has index {index}, which names no input"), [0])
+            }
+        })
     }
 }

@@ -1,5 +1,7 @@
 use super::CONDITION;
-use crate::ir::contract::{Class, Frame, Io, Model, OpDef, Port, Rule, Shape, Unit, ins, outs};
+use crate::ir::contract::{
+    Awaited, Class, Frame, Io, Model, OpDef, Port, Rule, Shape, Side, Unit, ins, outs,
+};
 use crate::ir::{Bits, Op};
 use crate::op_handle;
 
@@ -58,5 +60,15 @@ impl Model for Select {
     fn clock(&mut self, io: &mut Io<'_>) -> bool {
         let owed = (1..3).find(|&operand| (io.sent(0) || self.owed == Some(operand)) && !io.valid(operand));
         std::mem::replace(&mut self.owed, owed) != owed
+    }
+
+    fn awaited(&self, io: &Io<'_>, _: Side, _: usize) -> Option<Awaited> {
+        Some(match (self.owed, io.input(0)) {
+            (Some(owed), _) => {
+                Awaited::new([owed]).because("has yet to drop a value that it did not choose".into(), [0])
+            }
+            (None, Some(condition)) => Awaited::new([0, if condition.low() == 1 { 1 } else { 2 }]),
+            (None, None) => Awaited::new([0]),
+        })
     }
 }

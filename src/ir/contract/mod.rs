@@ -10,7 +10,7 @@ mod syntax;
 mod unit;
 
 pub(crate) use model::Wire;
-pub use model::{Io, Memory, Model};
+pub use model::{Awaited, Io, Memory, Model};
 pub use ports::{Class, Port, PortList, PortName, Ports};
 pub use shape::{Path, Pins, Shape, Side, Signal, ins, outs};
 pub(crate) use syntax::{Form, Piece, Slice};

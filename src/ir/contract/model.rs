@@ -1,5 +1,6 @@
 //! An op's meaning, cycle by cycle.
 
+use super::Side;
 use crate::ir::Bits;
 
 /// The behaviour of one op in the interpreter.
@@ -25,6 +26,36 @@ pub trait Model {
 
     /// Runs once, before the first cycle.
     fn power_up(&self, _io: &mut Io<'_>) {}
+
+    /// In a deadlock, what keeps a token from moving at one of its ports.
+    ///
+    /// By default a port needs every operand that the op's shape ties to it. An op that chooses says more.
+    fn awaited(&self, _io: &Io<'_>, _side: Side, _port: usize) -> Option<Awaited> {
+        None
+    }
+}
+
+/// What one port of a stopped op depends on.
+#[derive(Clone, Debug, Default)]
+pub struct Awaited {
+    /// The operands that must have tokens, whether or not they do.
+    pub operands: Vec<usize>,
+    /// Its state, to follow its name in a sentence: "has index 1".
+    pub state: Option<String>,
+    /// The operands whose values made that state.
+    pub deciders: Vec<usize>,
+}
+
+impl Awaited {
+    /// These operands.
+    pub fn new(operands: impl IntoIterator<Item = usize>) -> Self {
+        Self { operands: operands.into_iter().collect(), ..Self::default() }
+    }
+
+    /// Adds the state that makes it so, and the operands whose values made that.
+    pub fn because(self, state: String, deciders: impl IntoIterator<Item = usize>) -> Self {
+        Self { state: Some(state), deciders: deciders.into_iter().collect(), ..self }
+    }
 }
 
 /// A memory with one read port and one write port.
@@ -34,11 +65,14 @@ pub struct Memory {
     pub words: Vec<Bits>,
     /// Whether a read of the address being written gives the new word.
     pub write_first: bool,
+    /// Since a meter last looked: 2 if it was read, and 1 if it was written.
+    pub used: u8,
 }
 
 impl Memory {
     /// One clock edge; returns the word read. Past the end, reads give zero and writes are lost.
     pub fn access(&mut self, read: Option<usize>, write: Option<(usize, Bits)>) -> Option<Bits> {
+        self.used |= u8::from(read.is_some()) << 1 | u8::from(write.is_some());
         let word = read.map(|address| match &write {
             Some((written, word))
                 if self.write_first && *written == address && address < self.words.len() =>
@@ -66,6 +100,12 @@ pub(crate) struct Wire {
 }
 
 impl Wire {
+    /// Whether a token moves at the next edge.
+    #[inline]
+    pub fn moves(&self) -> bool {
+        self.ready && self.token.is_some()
+    }
+
     #[inline]
     pub fn wake(pending: &mut [u64], steps: [u32; 3]) {
         for step in steps {

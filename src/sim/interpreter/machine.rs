@@ -1,11 +1,12 @@
 //! The ops' models, wired together and stepped by events: only what has a changed input runs again.
 
 use crate::diagnostic::{Error, Result};
-use crate::ir::contract::{Io, Memory, Model, Side, Signal, Wire};
+use crate::ir::contract::{Awaited, Io, Memory, Model, Side, Signal, Wire};
 use crate::netlist::{ChannelId, Netlist, NodeId, SignalGraph};
 
 /// A unit, or a port of an instance.
 struct Unit {
+    node: NodeId,
     model: Box<dyn Model>,
     /// Its operands' and then its results' wires or memories.
     ports: Box<[u32]>,
@@ -33,7 +34,7 @@ impl Model for Through {
 
 /// Steps are numbered in the order in which they should run: every offer with the flow, every accept against it,
 /// and then every clock. The last number is no step, and stands where nothing need run.
-pub(super) struct Machine {
+pub(in crate::sim) struct Machine {
     units: Vec<Unit>,
     pub wires: Vec<Wire>,
     pub memories: Vec<Memory>,
@@ -94,6 +95,30 @@ impl Machine {
             results,
             pending: &mut self.pending,
         }
+    }
+
+    /// Each channel that is a memory's pins, and that memory.
+    pub fn memory_channels(&self, netlist: &Netlist<'_>) -> Vec<(usize, usize)> {
+        let channels = netlist.graph().edge_indices().filter(|&channel| !netlist.ty(channel).is_handshake());
+        channels.map(|channel| (channel.index(), self.port(netlist, channel) as usize)).collect()
+    }
+
+    /// Writes a meter's row, and forgets what the memories did.
+    pub fn sample(&mut self, memory_channels: &[(usize, usize)], row: &mut [u8]) {
+        let state = |wire: &Wire| u8::from(wire.token.is_some()) << 1 | u8::from(wire.ready);
+        for (byte, wires) in row.iter_mut().zip(self.wires.chunks(4)) {
+            *byte = wires.iter().rfold(0, |byte, wire| byte << 2 | state(wire));
+        }
+        for &(channel, memory) in memory_channels {
+            row[channel / 4] |= self.memories[memory].used << (2 * (channel % 4));
+        }
+        self.memories.iter_mut().for_each(|memory| memory.used = 0);
+    }
+
+    /// What a node's model says that one of its ports waits for.
+    pub fn awaited(&mut self, node: NodeId, side: Side, port: usize) -> Option<Awaited> {
+        let unit = self.units.binary_search_by_key(&node, |unit| unit.node).ok()?;
+        self.with_io(unit, |model, io| model.awaited(io, side, port))
     }
 
     /// Runs combinational steps until none is pending. That ends, because no signal depends on itself.
@@ -169,7 +194,9 @@ impl Machine {
             });
             let ports = operand_ports.chain(result_ports).collect();
             match model {
-                Ok(model) => self.units.push(Unit { model, ports, operands: operands.len(), steps: [0; 3] }),
+                Ok(model) => {
+                    self.units.push(Unit { node, model, ports, operands: operands.len(), steps: [0; 3] })
+                }
                 Err(error) => errors.push(error),
             }
             nodes.push(node);

@@ -2,10 +2,10 @@
 
 mod machine;
 
-use machine::Machine;
+pub(super) use machine::Machine;
 
 use super::bench::patience;
-use super::{Call, Deadlock, Ending, Outcome, Settings, Values};
+use super::{Call, Deadlock, Ending, Meter, Outcome, Settings, Values};
 use crate::diagnostic::Result;
 use crate::ir::contract::{Memory, Side};
 use crate::ir::{Bits, Func};
@@ -13,14 +13,45 @@ use crate::netlist::{Netlist, NodeId};
 
 /// Runs these calls one after the other.
 pub fn run(netlist: &Netlist<'_>, calls: &[Call], settings: Settings) -> Result<Outcome> {
-    let mut machine = Machine::new(netlist)?;
+    measure(netlist, calls, settings, &mut Meter::at_limit(netlist, settings))
+}
+
+/// The same, under a meter.
+pub fn measure(
+    netlist: &Netlist<'_>,
+    calls: &[Call],
+    settings: Settings,
+    meter: &mut Meter,
+) -> Result<Outcome> {
+    let (mut machine, mut row) = (Machine::new(netlist)?, vec![[0; 4]; meter.words()]);
+    let memories = machine.memory_channels(netlist);
+    let outcome = watch(&mut machine, netlist, calls, settings, |cycle, machine| {
+        if cycle >= meter.first_cycle() {
+            machine.sample(&memories, row.as_flattened_mut());
+            meter.record(cycle, &row);
+        } else if cycle + 1 == meter.first_cycle() {
+            machine.memories.iter_mut().for_each(|memory| memory.used = 0);
+        }
+    });
+    Ok(Outcome { lately: meter.lately(), ..outcome })
+}
+
+/// Shows the machine to `observe` at each edge: its memories have taken the edge, and its wires have not.
+pub(super) fn watch(
+    machine: &mut Machine,
+    netlist: &Netlist<'_>,
+    calls: &[Call],
+    settings: Settings,
+    mut observe: impl FnMut(u64, &mut Machine),
+) -> Outcome {
     let (mut bench, patience) = (Bench::new(netlist), patience(netlist));
     let free = netlist.free_running();
     let mut watched: Vec<_> = (0..free.len()).filter(|&channel| !free[channel]).collect();
-    let mut outcome = Outcome { ending: Ending::Finished, cycles: 0, outputs: Vec::new() };
+    let mut outcome =
+        Outcome { ending: Ending::Finished, cycles: 0, outputs: Vec::new(), settings, lately: Vec::new() };
     let (mut calls, mut quiet) = (calls.iter(), 0);
-    let Some(mut call) = calls.next() else { return Ok(outcome) };
-    bench.begin(&mut machine, call, settings);
+    let Some(mut call) = calls.next() else { return outcome };
+    bench.begin(machine, call, settings);
     for cycle in 0..=settings.max_cycles {
         machine.settle();
         // A channel that moved in one cycle often moves in the next, so it is asked first.
@@ -31,24 +62,25 @@ pub fn run(netlist: &Netlist<'_>, calls: &[Call], settings: Settings) -> Result<
             watched.swap(position / 2, position);
             outcome.cycles = cycle;
         }
-        quiet = if moved.is_some() || bench.is_holding_back(&mut machine) { 0 } else { quiet + 1 };
+        quiet = if moved.is_some() || bench.is_holding_back(machine) { 0 } else { quiet + 1 };
         if quiet > patience {
             let channels = machine.wires.iter().map(|wire| (wire.token.is_some(), wire.ready)).collect();
             let missing = (0..bench.taken.len()).filter(|&result| bench.taken[result].is_none()).collect();
-            return Ok(Outcome { ending: Ending::Deadlock(Deadlock { channels, missing }), ..outcome });
+            return Outcome { ending: Ending::Deadlock(Deadlock { channels, missing }), ..outcome };
         }
         machine.clock();
-        bench.clock(&mut machine, call, settings, cycle);
+        observe(cycle, machine);
+        bench.clock(machine, call, settings, cycle);
         if bench.taken.iter().all(Option::is_some)
             && (calls.len() == 0 || bench.progress.iter().all(|&step| step == Progress::Taken))
         {
-            outcome.outputs.push(bench.outputs(&mut machine));
-            let Some(next) = calls.next() else { return Ok(Outcome { cycles: cycle, ..outcome }) };
+            outcome.outputs.push(bench.outputs(machine));
+            let Some(next) = calls.next() else { return Outcome { cycles: cycle, ..outcome } };
             call = next;
-            bench.begin(&mut machine, call, settings);
+            bench.begin(machine, call, settings);
         }
     }
-    Ok(Outcome { ending: Ending::Timeout, cycles: settings.max_cycles, ..outcome })
+    Outcome { ending: Ending::Timeout, cycles: settings.max_cycles, ..outcome }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -94,8 +126,11 @@ impl<'m> Bench<'m> {
 
     fn begin(&mut self, machine: &mut Machine, call: &Call, settings: Settings) {
         for &(position, node) in &self.memories {
-            *machine.memory(node) =
-                Memory { words: call.arguments[position].clone(), write_first: settings.stall.is_none() };
+            *machine.memory(node) = Memory {
+                words: call.arguments[position].clone(),
+                write_first: settings.stall.is_none(),
+                used: 0,
+            };
         }
         self.progress = vec![Progress::Waiting; self.arguments.len()];
         self.taken = vec![None; self.result_wires.len()];

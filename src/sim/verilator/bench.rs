@@ -41,8 +41,8 @@ pub(super) struct Layout {
 struct View<'a> {
     layout: &'a Layout,
     top: &'a str,
-    /// The number and the path of each handshake channel.
-    channels: Vec<(usize, String)>,
+    /// For each channel, the two wires that a meter counts.
+    probes: Vec<[String; 2]>,
     /// The paths of the channels on which a transfer is progress.
     watched: Vec<String>,
 }
@@ -75,11 +75,14 @@ impl Layout {
 
     pub fn render(&self, rtl: &Rtl<'_>) -> askama::Result<String> {
         let (netlist, free) = (rtl.netlist(), rtl.netlist().free_running());
-        let handshakes = netlist.graph().edge_indices().filter(|&channel| netlist.ty(channel).is_handshake());
-        let channels: Vec<_> =
-            handshakes.map(|channel| (channel.index(), rtl.names().path(netlist, channel))).collect();
-        let watched =
-            channels.iter().filter(|(channel, _)| !free[*channel]).map(|(_, path)| path.clone()).collect();
-        View { layout: self, top: rtl.top(), channels, watched }.render()
+        let (mut probes, mut watched) = (Vec::new(), Vec::new());
+        for channel in netlist.graph().edge_indices() {
+            let (path, is_handshake) =
+                (rtl.names().path(netlist, channel), netlist.ty(channel).is_handshake());
+            let pins = if is_handshake { ["valid", "ready"] } else { ["loadEn", "storeEn"] };
+            probes.push(pins.map(|pin| format!("dut.{path}_{pin}")));
+            watched.extend((is_handshake && !free[channel.index()]).then_some(path));
+        }
+        View { layout: self, top: rtl.top(), probes, watched }.render()
     }
 }

@@ -2,16 +2,24 @@
 
 use super::bench::Layout;
 use crate::ir::{Bits, IBig, Type};
-use crate::sim::{Call, Deadlock, Ending, Outcome, Settings, Values};
+use crate::sim::{Call, Deadlock, Ending, Outcome, Settings, Traffic, Values};
 
 fn words_of(ty: Type) -> u32 {
     ty.width().div_ceil(32)
 }
 
-pub(super) fn write(layout: &Layout, calls: &[Call], settings: Settings, patience: u64) -> Vec<u8> {
+pub(super) fn write(
+    layout: &Layout,
+    calls: &[Call],
+    settings: Settings,
+    patience: u64,
+    first_row: u64,
+) -> Vec<u8> {
     let mut job = vec![settings.stall.is_some().into(), settings.stall.unwrap_or(0)];
     job.extend(
-        [settings.max_cycles, patience].into_iter().flat_map(|long| [long as u32, (long >> 32) as u32]),
+        [settings.max_cycles, patience, first_row]
+            .into_iter()
+            .flat_map(|long| [long as u32, (long >> 32) as u32]),
     );
     job.extend([layout.channels as u32, layout.ports.len() as u32]);
     for port in &layout.ports {
@@ -34,7 +42,12 @@ pub(super) fn write(layout: &Layout, calls: &[Call], settings: Settings, patienc
     job.into_iter().flat_map(u32::to_ne_bytes).collect()
 }
 
-pub(super) fn read(layout: &Layout, report: &[u8]) -> Option<Outcome> {
+pub(super) fn read(
+    layout: &Layout,
+    report: &[u8],
+    settings: Settings,
+    lately: Vec<Traffic>,
+) -> Option<Outcome> {
     let mut report = report.as_chunks().0.iter().map(|&bytes| u32::from_ne_bytes(bytes));
     let mut outputs = Vec::new();
     let mut tag = report.next()?;
@@ -69,5 +82,5 @@ pub(super) fn read(layout: &Layout, report: &[u8]) -> Option<Outcome> {
             (channels.len() == layout.channels).then_some(Ending::Deadlock(Deadlock { channels, missing }))?
         }
     };
-    Some(Outcome { ending, cycles, outputs })
+    Some(Outcome { ending, cycles, outputs, settings, lately })
 }

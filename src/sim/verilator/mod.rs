@@ -5,12 +5,13 @@ mod build;
 mod job;
 
 use std::fs;
+use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 pub use build::Verilated;
 
-use super::{Call, Ending, Outcome, Settings, Verdict, interpreter};
+use super::{Call, Ending, Meter, Outcome, Settings, Verdict, interpreter};
 use crate::diagnostic::{Error, OnPath, Result};
 use crate::tools;
 use crate::verilog::Rtl;
@@ -57,6 +58,17 @@ pub fn check(rtl: &Rtl<'_>, mut calls: Vec<Call>, settings: Settings, probes: &P
 
 /// Runs these calls one after the other. The model is built only if the cache does not have it.
 pub fn run(rtl: &Rtl<'_>, calls: &[Call], settings: Settings, probes: &Probes) -> Result<Outcome> {
+    measure(rtl, calls, settings, probes, &mut Meter::at_limit(rtl.netlist(), settings))
+}
+
+/// The same, under a meter. The bench can always be metered, so this needs no build of its own.
+pub fn measure(
+    rtl: &Rtl<'_>,
+    calls: &[Call],
+    settings: Settings,
+    probes: &Probes,
+    meter: &mut Meter,
+) -> Result<Outcome> {
     let layout = bench::Layout::new(rtl);
     let mut sources = vec![(bench::FILE.to_owned(), layout.render(rtl)?.into_bytes())];
     for (name, contents) in rtl.files() {
@@ -69,12 +81,19 @@ pub fn run(rtl: &Rtl<'_>, calls: &[Call], settings: Settings, probes: &Probes) -
 
     let work = tempfile::tempdir().on("create", &std::env::temp_dir())?;
     let [job, report, waveform] = ["job", "report", "trace.vcd"].map(|name| work.path().join(name));
-    fs::write(&job, job::write(&layout, calls, settings, super::bench::patience(rtl.netlist())))
-        .on("write", &job)?;
-    let said = tools::run(
-        Command::new(model).args([&job, &report, &waveform]),
-        "the cache was cleared meanwhile; run again",
-    )?;
+    fs::write(
+        &job,
+        job::write(&layout, calls, settings, super::bench::patience(rtl.netlist()), meter.first_cycle()),
+    )
+    .on("write", &job)?;
+    let (rows, writer) = std::io::pipe().on("open a pipe to", &model)?;
+    let said = std::thread::scope(|scope| {
+        scope.spawn(|| feed(meter, rows));
+        // The harness keeps this pipe for the rows, and sends all messages to standard output.
+        let mut command = Command::new(&model);
+        command.args([&job, &report, &waveform]).stderr(writer);
+        tools::run(&mut command, "the cache was cleared meanwhile; run again")
+    })?;
     // Users' own RTL may print.
     eprint!("{said}");
     if let Some(trace) = &probes.trace {
@@ -82,5 +101,17 @@ pub fn run(rtl: &Rtl<'_>, calls: &[Call], settings: Settings, probes: &Probes) -
             std::io::copy(&mut fs::File::open(&waveform)?, out).map(drop)
         })?;
     }
-    job::read(&layout, &fs::read(&report).on("read", &report)?).ok_or("it is cut short").on("read", &report)
+    job::read(&layout, &fs::read(&report).on("read", &report)?, settings, meter.lately())
+        .ok_or("it is cut short")
+        .on("read", &report)
+}
+
+/// Hands the meter each row as the harness writes it, so that a long run needs no more room than a short one.
+fn feed(meter: &mut Meter, rows: impl Read) {
+    let (mut rows, mut row) = (BufReader::with_capacity(1 << 16, rows), vec![[0; 4]; meter.words()]);
+    let mut cycle = meter.first_cycle();
+    while !row.is_empty() && rows.read_exact(row.as_flattened_mut()).is_ok() {
+        meter.record(cycle, &row);
+        cycle += 1;
+    }
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::layout::{CACHE_LINES, Layout};
 use crate::ir::Bits;
-use crate::ir::contract::{Io, Model};
+use crate::ir::contract::{Awaited, Io, Model, Side};
 
 const MEM_START: usize = 1;
 
@@ -274,5 +274,32 @@ impl Model for Queue {
         active |= self.layout.is_master && self.follow_run(io, is_idle);
         self.make_plan();
         active
+    }
+
+    fn awaited(&self, io: &Io<'_>, side: Side, port: usize) -> Option<Awaited> {
+        let Layout { groups, loads, stores, .. } = &self.layout;
+        if let Some((load, access)) = self.loads.iter().zip(loads).nth(port).filter(|_| side == Side::Result)
+        {
+            if load.addresses.is_empty() || !load.words.is_empty() {
+                return Some(Awaited::new([access.operand]));
+            } else if load.tags.is_empty() && self.held.is_empty() {
+                return Some(Awaited::new([groups[access.group].operand]));
+            }
+        }
+        // All else waits for the oldest accesses.
+        let next_store = self.committed + self.window.len();
+        let is_due = |port: &Port, tag| port.addresses.is_empty() && port.tags.front() == Some(&tag);
+        let due_loads = self.loads.iter().zip(loads).filter(|(load, _)| is_due(load, self.committed));
+        let due_stores = self.stores.iter().zip(stores).filter(|(store, _)| is_due(store, next_store));
+        let mut operands: Vec<_> = due_loads.chain(due_stores).map(|(_, access)| access.operand).collect();
+        let oldest = self.window.front().filter(|&&(store, _)| self.stores[store].words.is_empty());
+        operands.extend(oldest.map(|&(store, _)| stores[store].operand + 1));
+        Some(match (operands.is_empty(), side) {
+            (false, _) => Awaited::new(operands).because("has accesses under way".into(), []),
+            (true, Side::Result) if self.held.is_empty() && self.layout.is_master => {
+                Awaited::new([if self.running { io.operands() - 1 } else { MEM_START }])
+            }
+            _ => return None,
+        })
     }
 }

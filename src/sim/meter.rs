@@ -1,0 +1,209 @@
+//! Counting what the channels do. Both simulators hand the meter the same row of bits for each cycle.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Settings;
+use crate::netlist::{ChannelId, Netlist};
+
+/// How many of the last cycles before the limit are watched, to say what is still moving.
+const LAST_CYCLES: u64 = 1 << 14;
+/// A word of a row has two bits for each channel: valid and ready or, for a memory, read and write.
+pub(super) const CHANNELS_IN_WORD: usize = 16;
+const LOW_BITS: u32 = 0x5555_5555;
+
+/// The cycles that a channel spent in each state.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Traffic {
+    /// A token moved.
+    pub transfers: u64,
+    /// A token was on offer, and the consumer was not ready.
+    pub stalled: u64,
+    /// The consumer was ready, and no token was on offer.
+    pub starved: u64,
+}
+
+impl Traffic {
+    /// For a memory, the cycles in which it was read and those in which it was written.
+    pub fn reads_and_writes(self) -> (u64, u64) {
+        (self.transfers + self.stalled, self.transfers + self.starved)
+    }
+}
+
+/// The tokens between two channels.
+#[derive(Clone, Debug)]
+pub(super) struct Level {
+    ends: [ChannelId; 2],
+    capacity: u64,
+    now: i64,
+    /// Below zero if it held tokens after reset.
+    lowest: i64,
+    highest: i64,
+}
+
+impl Level {
+    pub fn peak(&self) -> u64 {
+        self.highest.abs_diff(self.lowest)
+    }
+}
+
+/// The tokens that pass the head of a loop.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Laps {
+    last: u64,
+    pub entries: u64,
+    /// How often a token came back after each number of cycles.
+    pub times: BTreeMap<u64, u64>,
+}
+
+/// What a transfer on a channel means, as a position in the meter's levels or laps.
+#[derive(Clone, Copy, Default)]
+struct Triggers {
+    fills: Option<u32>,
+    drains: Option<u32>,
+    /// And whether the token has come round the loop.
+    passes: Option<(u32, bool)>,
+}
+
+/// The counters of one run.
+pub struct Meter {
+    channels: usize,
+    first_cycle: u64,
+    /// The first of the last cycles, and the counts before it.
+    last_cycles: u64,
+    earlier: Option<Vec<Traffic>>,
+    /// For each byte of a row, how often it had each value: one addition counts four channels.
+    histograms: Vec<[u64; 256]>,
+    /// For each word of a row, the channels that have triggers.
+    armed: Vec<u32>,
+    triggers: Vec<Triggers>,
+    pub(super) levels: Vec<Level>,
+    pub(super) laps: Vec<Laps>,
+}
+
+impl Meter {
+    /// Watches only the last cycles before the limit, and so costs a run that finishes nothing.
+    pub(super) fn at_limit(netlist: &Netlist<'_>, settings: Settings) -> Self {
+        let last_cycles = settings.max_cycles - Self::window(settings) + 1;
+        let channels = netlist.graph().edge_count();
+        let (histograms, armed, triggers, levels, laps) = Default::default();
+        let first_cycle = last_cycles;
+        Self { channels, first_cycle, last_cycles, earlier: None, histograms, armed, triggers, levels, laps }
+    }
+
+    /// Watches every cycle.
+    pub fn throughout(netlist: &Netlist<'_>, settings: Settings) -> Self {
+        let meter = Self::at_limit(netlist, settings);
+        let (armed, triggers) = (vec![0; meter.words()], vec![Triggers::default(); meter.channels]);
+        Self { first_cycle: 0, armed, triggers, ..meter }
+    }
+
+    /// How many cycles count as the last.
+    pub(super) fn window(settings: Settings) -> u64 {
+        LAST_CYCLES.min(settings.max_cycles / 2)
+    }
+
+    /// Adds a level, which rises with a transfer on the first channel and falls with one on the second.
+    pub fn add_level(&mut self, ends: [ChannelId; 2], capacity: u32) {
+        let level = Some(self.levels.len() as u32);
+        self.levels.push(Level { ends, capacity: capacity.into(), now: 0, lowest: 0, highest: 0 });
+        self.arm(ends[0]).fills = level;
+        self.arm(ends[1]).drains = level;
+    }
+
+    /// Adds laps, from the channels that meet at the head of a loop and whether each comes round it.
+    pub fn add_laps(&mut self, channels: impl IntoIterator<Item = (ChannelId, bool)>) {
+        let laps = self.laps.len() as u32;
+        self.laps.push(Laps::default());
+        channels.into_iter().for_each(|(channel, is_back)| self.arm(channel).passes = Some((laps, is_back)));
+    }
+
+    fn arm(&mut self, channel: ChannelId) -> &mut Triggers {
+        self.armed[channel.index() / CHANNELS_IN_WORD] |= 1 << (2 * (channel.index() % CHANNELS_IN_WORD));
+        &mut self.triggers[channel.index()]
+    }
+
+    /// The first cycle whose row it needs.
+    pub(super) fn first_cycle(&self) -> u64 {
+        self.first_cycle
+    }
+
+    /// The length of a row.
+    pub(super) fn words(&self) -> usize {
+        self.channels.div_ceil(CHANNELS_IN_WORD)
+    }
+
+    /// Counts one cycle. Each word is little-endian.
+    pub(super) fn record(&mut self, cycle: u64, row: &[[u8; 4]]) {
+        if cycle == self.first_cycle {
+            self.histograms = vec![[0; 256]; 4 * row.len()];
+        }
+        if cycle == self.last_cycles {
+            self.earlier = Some(self.traffic());
+        }
+        for (histogram, &byte) in self.histograms.iter_mut().zip(row.as_flattened()) {
+            histogram[usize::from(byte)] += 1;
+        }
+        for position in 0..self.armed.len() {
+            let word = u32::from_le_bytes(row[position]);
+            let mut moving = word & word >> 1 & LOW_BITS & self.armed[position];
+            while moving != 0 {
+                let bit = moving.trailing_zeros();
+                moving &= moving - 1;
+                if !self.trigger(CHANNELS_IN_WORD * position + bit as usize / 2, cycle, row) {
+                    self.armed[position] &= !(1 << bit);
+                }
+            }
+        }
+    }
+
+    /// Returns whether later transfers on this channel still matter.
+    fn trigger(&mut self, channel: usize, cycle: u64, row: &[[u8; 4]]) -> bool {
+        let Triggers { fills, drains, passes } = self.triggers[channel];
+        let moves = |end: ChannelId| row.as_flattened()[end.index() / 4] >> (2 * (end.index() % 4)) & 3 == 3;
+        let mut matters = passes.is_some();
+        for (level, step, other_end) in [(fills, 1, 1), (drains, -1, 0)] {
+            let Some(level) = level.map(|level| &mut self.levels[level as usize]) else { continue };
+            if level.peak() < level.capacity {
+                matters = true;
+                level.now += if moves(level.ends[other_end]) { 0 } else { step };
+                (level.lowest, level.highest) = (level.lowest.min(level.now), level.highest.max(level.now));
+            }
+        }
+        if let Some((laps, is_back)) = passes {
+            let laps = &mut self.laps[laps as usize];
+            *if is_back { laps.times.entry(cycle - laps.last).or_default() } else { &mut laps.entries } += 1;
+            laps.last = cycle;
+        }
+        matters
+    }
+
+    /// What each channel did in the cycles watched.
+    pub(super) fn traffic(&self) -> Vec<Traffic> {
+        let mut cycles = vec![[0; 4]; self.channels];
+        for (channels, histogram) in cycles.chunks_mut(4).zip(&self.histograms) {
+            for (byte, &count) in histogram.iter().enumerate().filter(|&(_, &count)| count > 0) {
+                channels
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(at, states)| states[byte >> (2 * at) & 3] += count);
+            }
+        }
+        cycles
+            .into_iter()
+            .map(|[_, starved, stalled, transfers]| Traffic { transfers, stalled, starved })
+            .collect()
+    }
+
+    /// What each channel did in the last cycles; nothing if the run ended before them.
+    pub(super) fn lately(&self) -> Vec<Traffic> {
+        let Some(earlier) = &self.earlier else { return Vec::new() };
+        let since = |(now, then): (Traffic, &Traffic)| Traffic {
+            transfers: now.transfers - then.transfers,
+            stalled: now.stalled - then.stalled,
+            starved: now.starved - then.starved,
+        };
+        self.traffic().into_iter().zip(earlier).map(since).collect()
+    }
+}
