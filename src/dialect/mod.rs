@@ -32,10 +32,11 @@ mod parts;
 mod pipeline;
 pub mod steering;
 pub mod structure;
+pub mod sync;
 
 use crate::ir::Registry;
 
-register!(; structure, steering, buffer, memory, arith, optional);
+register!(; structure, steering, buffer, memory, arith, optional, sync);
 
 /// A registry of the built-in ops, to use as it is or to extend.
 pub fn registry() -> Registry {

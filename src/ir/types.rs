@@ -99,6 +99,8 @@ pub enum Type {
 impl Type {
     /// A control channel without extra signals.
     pub const CONTROL: Self = Self::Control(Extras::NONE);
+    /// One bare wire.
+    pub const BIT: Self = Self::Raw(Scalar::Int(1));
     /// The longest memory accepted, in words.
     pub const MAX_MEMORY_WORDS: u32 = 1 << 26;
 

@@ -51,7 +51,7 @@ fn wiring(op: Op<'_>) -> Rule {
     let mut groups = SmallVec::<[_; 4]>::new();
     let mut first = None;
     for (name, ty) in typed {
-        ensure!(name.port.class.admits(ty), "`{name}` must be {}, not {ty}", name.port.class.description());
+        name.port.admit(ty).map_err(|wanted| format!("`{name}` must be {wanted}, not {ty}"))?;
         let sized =
             ty.scalar().is_none_or(|s| s != Scalar::Index && (1..=Scalar::MAX_WIDTH).contains(&s.width()));
         ensure!(sized, "`{name}` is {ty}, which has no width from 1 to {}", Scalar::MAX_WIDTH);

@@ -165,7 +165,7 @@ impl<'m> Lowering<'m> {
         let (module, ty) = (self.netlist.module, self.netlist.module.ty(value));
         let cause = match ty {
             Type::Memory(..) => return,
-            Type::Raw(_) => "is a bare wire; building those is not supported",
+            Type::Raw(_) if module.producer(value).is_none() => "is a bare wire, which no port may be",
             _ if ty.extras() != Extras::NONE => "has extra signals; building those is not supported",
             _ if self.netlist.pins[self.drivers[value].position as usize] == ChannelId::end() => {
                 "has no consumer, and needs a sink"

@@ -6,6 +6,7 @@ use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 
 use super::{ChannelId, Netlist, NodeId};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::ir::Type;
 use crate::ir::contract::{Pins, Side, Signal};
 
 /// A node of the [`SignalGraph`].
@@ -154,8 +155,10 @@ impl<'n, 'm> SignalGraph<'n, 'm> {
                 .iter()
                 .filter(|&&channel| channel != ChannelId::end())
             {
-                let exists =
-                    |&signal: &Signal| signal != Signal::Data || self.netlist.ty(channel).width() > 0;
+                let exists = |&signal: &Signal| match self.netlist.ty(channel) {
+                    Type::Raw(_) => signal == Signal::Data,
+                    ty => signal != Signal::Data || ty.width() > 0,
+                };
                 signals.extend(pins.signals().filter(exists).map(|signal| Self::id(channel, signal)));
             }
         }

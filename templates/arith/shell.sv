@@ -1,8 +1,17 @@
 {%- import "handshake.sv" as hs -%}
 // {{ mnemonic }}{% if wires.a_is_constant || wires.b_is_constant %} with a constant operand{% endif %}.
-{%- if is_piped %} LATENCY stages that move or stall together: cuts data and valid, not ready.
+{%- if is_bare %} On bare wires, {% if is_piped %}with LATENCY stages that never stall{% else %}and combinational{% endif %}.
+{%- else if is_piped %} LATENCY stages that move or stall together: cuts data and valid, not ready.
 {%- else %} Latency 0, no storage, cuts nothing.{% endif %}
 {{ m.header }}
+  {%- if is_bare %}
+  {%- if is_piped || is_pipelined %}
+  wire advance = 1'b1;
+  {%- endif %}
+  {%- if is_piped %}
+  wire unused_reset = rst;
+  {%- endif %}
+  {%- else %}
   {%- if is_piped %}
   wire operands_valid = {{ inputs|join("_valid && ") }}_valid;
   {{- hs::stages("operands_valid", output) }}
@@ -13,6 +22,7 @@
   {%- for input in inputs %}
   assign {{ input }}_ready = advance{% for other in inputs %}{% if other != input %} && {{ other }}_valid{% endif %}{% endfor %};
   {%- endfor %}
+  {%- endif %}
   {%- if wires.a_is_constant %}
   wire unused_lhs = ^lhs;
   {%- endif %}

@@ -1,6 +1,7 @@
 use super::{Arithmetic, ExtSiOp, ExtUiOp, TruncIOp};
 use crate::dialect::buffer::BufferOp;
 use crate::dialect::steering::{BrOp, ConstantOp, ForkOp, LazyForkOp};
+use crate::dialect::sync::LiteralOp;
 use crate::ir::{Bits, Module, ValueId};
 
 /// How far back a constant is looked for, which keeps the search linear and ends it on a cycle.
@@ -13,7 +14,7 @@ pub fn constant_of(module: &Module, value: ValueId) -> Option<Bits> {
 
 fn within(module: &Module, value: ValueId, steps: u32) -> Option<Bits> {
     let op = module.producer(value)?;
-    if op.is::<ConstantOp>() {
+    if op.is::<ConstantOp>() || op.is::<LiteralOp>() {
         return ConstantOp::value(op).ok().cloned();
     }
     let operand = || within(module, op.operand(0), steps.checked_sub(1)?);

@@ -15,7 +15,7 @@ register!(DivSiOp, DivUiOp, RemSiOp, RemUiOp);
 const QUOTIENT: bool = true;
 const REMAINDER: bool = false;
 
-fn divide(a: IBig, b: IBig, wants_quotient: bool) -> IBig {
+pub(in crate::dialect) fn divide(a: IBig, b: IBig, wants_quotient: bool) -> IBig {
     match (wants_quotient, b.is_zero()) {
         (QUOTIENT, false) => a / b,
         (QUOTIENT, true) => IBig::from(if a < IBig::ZERO { 1 } else { -1 }),

@@ -1,5 +1,6 @@
 //! Arithmetic. Each op is a core, a function of its operands, inside the one [`Arithmetic`] shell.
 
+mod bare;
 mod cast;
 mod compare;
 mod constants;
@@ -9,13 +10,15 @@ mod integer;
 mod multiply;
 mod shell;
 
+pub use bare::Bare;
 pub use cast::{ExtSiOp, ExtUiOp, TruncIOp};
 pub use compare::{CmpIOp, IntPredicate};
 pub use constants::constant_of;
+pub(super) use divide::divide;
 pub use divide::{DivSiOp, DivUiOp, RemSiOp, RemUiOp};
 pub use float::*;
 pub use integer::*;
 pub use multiply::MulIOp;
 pub use shell::{Arithmetic, Core, Format, Function, Wires};
 
-register!(MulIOp, CmpIOp; integer, divide, cast, float);
+register!(MulIOp, CmpIOp; integer, divide, cast, float, bare);

@@ -3,8 +3,8 @@
 use smol_str::format_smolstr;
 
 use super::constant_of;
-use crate::dialect::parts;
 use crate::dialect::pipeline::{self, MAX_LATENCY, Pipeline};
+use crate::dialect::{parts, sync};
 use crate::ir::contract::{Class, Frame, Io, Model, OpDef, Port, Rule, Shape, Unit, ensure};
 use crate::ir::{Bits, Op, OpHandle, Scalar, Type};
 
@@ -129,7 +129,7 @@ pub trait Arithmetic: OpHandle {
     fn write_core(op: Op<'_>, frame: &Frame, wires: Wires) -> askama::Result<String>;
 }
 
-fn latency(op: Op<'_>) -> u32 {
+pub(super) fn latency(op: Op<'_>) -> u32 {
     op.count(Op::LATENCY).unwrap_or(0)
 }
 
@@ -212,7 +212,12 @@ fn unit(op: Op<'_>, Core { mut unit, .. }: Core) -> Unit {
 
 type WriteCore = fn(Op<'_>, &Frame, Wires) -> askama::Result<String>;
 
-fn write_module(op: Op<'_>, frame: &Frame, core: &Core, write_core: WriteCore) -> askama::Result<String> {
+pub(super) fn write_module(
+    op: Op<'_>,
+    frame: &Frame,
+    core: &Core,
+    write_core: WriteCore,
+) -> askama::Result<String> {
     let (inputs, output) =
         (op.kind().operands.iter().map(|port| port.name).collect::<Vec<_>>(), op.kind().results[0]);
     let [a_is_constant, b_is_constant] = constants(op).map(|constant| constant.is_some());
@@ -233,6 +238,7 @@ fn write_module(op: Op<'_>, frame: &Frame, core: &Core, write_core: WriteCore) -
         output: &'static str = output.name,
         output_width: &'static str = output.width.unwrap_or("1"),
         wires: Wires = wires,
+        is_bare: bool = sync::owns(op),
         is_piped: bool = is_piped,
         is_pipelined: bool = is_pipelined,
     )

@@ -66,18 +66,39 @@ pub struct Port<'a> {
     pub width: Option<&'static str>,
     /// For a group, the fewest ports that it may have.
     least: Option<u8>,
+    is_bare: bool,
 }
 
 impl<'a> Port<'a> {
     /// A single port. If it carries data of any width, that width is the parameter `W`.
     pub const fn new(name: &'a str, class: Class) -> Self {
         let sized = matches!(class, Class::Token | Class::Data | Class::Integer | Class::Float);
-        Self { name, class, width: if sized { Some("W") } else { None }, least: None }
+        Self { name, class, width: if sized { Some("W") } else { None }, least: None, is_bare: false }
     }
 
     /// Names the parameter that holds its width.
     pub const fn sized(self, parameter: &'static str) -> Self {
         Self { width: Some(parameter), ..self }
+    }
+
+    /// Makes it take the data alone, on wires without a handshake.
+    pub const fn bare(self) -> Self {
+        Self { is_bare: true, ..self }
+    }
+
+    /// Fails with what it must be, unless it accepts this type.
+    pub(crate) fn admit(self, ty: Type) -> Rule {
+        let admits = match ty {
+            Type::Raw(scalar) if self.is_bare => self.class.admits(Type::channel(scalar)),
+            _ => !self.is_bare && self.class.admits(ty),
+        };
+        ensure!(
+            admits,
+            "{}{}",
+            if self.is_bare { "the bare wires of " } else { "" },
+            self.class.description()
+        );
+        Ok(())
     }
 
     /// Makes it a group of `least` or more. Each side of an op may have one group.

@@ -1,6 +1,7 @@
 //! The ops' models, wired together and stepped by events: only what has a changed input runs again.
 
 use crate::diagnostic::{Error, Result};
+use crate::ir::Type;
 use crate::ir::contract::{Awaited, Io, Memory, Model, Side, Signal, Wire};
 use crate::netlist::{ChannelId, Netlist, NodeId, SignalGraph};
 
@@ -187,7 +188,7 @@ impl Machine {
             let mut own_memories = self.memory_of[node.index()]..;
             let operand_ports = operands.iter().map(|&channel| self.port(netlist, channel));
             let result_ports = results.iter().map(|&channel| {
-                match channel != ChannelId::end() && netlist.ty(channel).is_handshake() {
+                match channel != ChannelId::end() && netlist.ty(channel).words().is_none() {
                     true => channel.index() as u32,
                     false => own_memories.next().unwrap_or_default(),
                 }
@@ -206,7 +207,7 @@ impl Machine {
 
     /// An operand's wire or, behind any instances' ports, its memory.
     fn port(&self, netlist: &Netlist<'_>, mut channel: ChannelId) -> u32 {
-        if netlist.ty(channel).is_handshake() {
+        if netlist.ty(channel).words().is_none() {
             return channel.index() as u32;
         }
         loop {
@@ -216,8 +217,9 @@ impl Machine {
                 _ => {
                     let earlier =
                         netlist.pins(provider, Side::Result).iter().take_while(|&&result| result != channel);
-                    let memories = earlier
-                        .filter(|&&result| result == ChannelId::end() || !netlist.ty(result).is_handshake());
+                    let memories = earlier.filter(|&&result| {
+                        result == ChannelId::end() || netlist.ty(result).words().is_some()
+                    });
                     return self.memory_of[provider.index()] + memories.count() as u32;
                 }
             }
@@ -229,7 +231,9 @@ impl Machine {
         let signals = SignalGraph::new(netlist);
         let mut ranks = vec![[0; 2]; netlist.graph().node_count()];
         for (rank, id) in signals.order()?.into_iter().enumerate() {
-            if let (Some((_, signal)), Some(driver)) = (signals.signal(id), signals.driver(id)) {
+            if let (Some((channel, signal)), Some(driver)) = (signals.signal(id), signals.driver(id))
+                && (signal == Signal::Data || !matches!(netlist.ty(channel), Type::Raw(_)))
+            {
                 ranks[driver.index()][usize::from(signal == Signal::Ready)] = rank;
             }
         }

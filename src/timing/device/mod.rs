@@ -181,7 +181,7 @@ impl Device {
         if let Some(Ok(buffer)) = op.cast::<BufferOp>().map(|buffer| buffer.buffer(op.module())) {
             return self.buffer_entry(buffer);
         }
-        let kind = op.kind().short_name();
+        let kind = crate::dialect::sync::timed_as(op).unwrap_or(op.kind().short_name());
         let is_constant = |value| crate::dialect::arith::constant_of(op.module(), value).is_some();
         let special = match *op.operands() {
             [_, rhs] if is_constant(rhs) => self.units.get(&format!("{kind}_k")),

@@ -1,0 +1,65 @@
+//! The `sync` dialect: ops on bare wires, for circuits whose timing is fixed when they are compiled.
+//!
+//! A wire has no valid and no ready. A one-cycle *strobe* says when the other wires hold something of use.
+//! Handshakes remain only at the boundary, where the outside can stall.
+
+mod boundary;
+mod divide;
+mod memory;
+mod register;
+mod wiring;
+
+pub use boundary::{GiveOp, RunOp, TakeOp};
+pub use divide::DivideOp;
+pub use memory::MemoryOp;
+pub use register::{RegisterOp, StepOp};
+pub use wiring::{ChooseOp, DropOp, FanoutOp, LiteralOp, ProductOp, SliceOp};
+
+use crate::ir::contract::{Class, Io, Port};
+use crate::ir::{Bits, Op};
+
+register!(; boundary, divide, memory, register, wiring);
+
+/// The syntax of every op here.
+pub(super) const SYNTAX: &[&str] = &["({%..}){attrs} : {signature %.. ^..}"];
+
+/// Whether an op belongs to this dialect.
+pub fn owns(op: Op<'_>) -> bool {
+    op.kind().name.starts_with("sync.")
+}
+
+/// The Handshake op whose delays stand for this one's in a device model, if it is of this dialect.
+pub fn timed_as(op: Op<'_>) -> Option<&'static str> {
+    owns(op).then(|| match op.kind().mnemonic() {
+        "choose" => "select",
+        "product" => "muli",
+        "divide" => "divui",
+        "memory" | "run" | "take" | "give" => "andi",
+        "fanout" | "drop" | "literal" | "slice" | "step" | "register" => "trunci",
+        arithmetic => arithmetic,
+    })
+}
+
+const fn word(name: &'static str) -> Port<'static> {
+    Port::new(name, Class::Data).bare()
+}
+
+const fn bit(name: &'static str) -> Port<'static> {
+    Port::new(name, Class::Bit).bare()
+}
+
+/// The value on a wire. It has none only before the first cycle has settled.
+#[inline]
+pub(super) fn read(io: &Io<'_>, operand: usize) -> Bits {
+    io.input(operand).cloned().unwrap_or_default()
+}
+
+#[inline]
+fn is_high(io: &Io<'_>, operand: usize) -> bool {
+    io.input(operand).is_some_and(|bit| bit.low() == 1)
+}
+
+/// What a model drives where the RTL's value is of no use, so that a schedule that reads it gives wrong answers.
+fn junk(width: u32) -> Bits {
+    Bits::wrap(0x5a5a_a5a5_5a5a_a5a5_u64.into(), width)
+}

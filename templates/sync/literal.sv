@@ -1,0 +1,4 @@
+// A wire tied to VALUE.
+{{ m.header }}
+  assign outs = VALUE;
+endmodule
