@@ -115,9 +115,8 @@ fn memory_owner(op: Op<'_>) -> Rule<Op<'_>> {
         return Ok(op);
     }
     let is_joined = |controller: &Op<'_>| {
-        let requests = op.results().rev().take(3);
-        controller.is::<MemControllerOp>()
-            && requests.into_iter().all(|request| controller.operands().contains(&request))
+        let mut requests = op.results().rev().take(3);
+        controller.is::<MemControllerOp>() && requests.all(|request| controller.operands().contains(&request))
     };
     let controller = op.module().producer(op.operand(op.operands().len() - 1)).filter(is_joined);
     Ok(controller.ok_or("its four channels to a memory controller must all join the same one directly")?)
