@@ -1,7 +1,10 @@
 //! From C, LLVM IR or `cf` MLIR to a control-flow graph, and from that to Handshake.
 
+pub mod analysis;
 pub mod cf;
 pub mod cfg;
+pub mod lower;
+pub mod tidy;
 
 use std::path::Path;
 

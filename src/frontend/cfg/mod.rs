@@ -15,7 +15,7 @@ pub use arith::{Arith, Evaluator};
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 pub use dominators::Dominators;
 pub use loops::{Loop, LoopId, Loops};
-use smol_str::SmolStr;
+use smol_str::{SmolStr, format_smolstr};
 
 use crate::diagnostic::{Diagnostic, Source};
 use crate::ir::{Bits, IBig, Location, Scalar, index_width};
@@ -99,6 +99,13 @@ pub struct Label {
     pub name: SmolStr,
     /// Its place.
     pub location: Location,
+}
+
+impl Label {
+    /// The label of something that belongs to this: the same place, and the name with `_` and a suffix.
+    pub fn with(&self, suffix: &str) -> Self {
+        Self { name: format_smolstr!("{}_{suffix}", self.name), location: self.location.clone() }
+    }
 }
 
 /// A parameter, a constant or an instruction.
@@ -194,6 +201,17 @@ pub struct Block {
     pub body: Vec<Value>,
     /// How it ends.
     pub exit: Exit,
+    /// What a pragma asks of the loop that it heads, until that is done.
+    pub unroll: Option<Unroll>,
+}
+
+/// How far to unroll a loop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unroll {
+    /// Until no loop is left, if its trips have a known bound.
+    Wholly,
+    /// To this many copies of its body; at least one.
+    By(u32),
 }
 
 /// Where an array lives.
@@ -253,6 +271,8 @@ pub struct Cfg {
     pub blocks: PrimaryMap<BlockId, Block>,
     /// Its nodes.
     pub nodes: PrimaryMap<Value, Node>,
+    /// The source variable that each value belongs to, where that is known.
+    pub variables: SecondaryMap<Value, SmolStr>,
 }
 
 /// For each block, the edges into it: their block, and their position in its exit.
@@ -264,9 +284,9 @@ impl Cfg {
 
     /// A function with only an entry block, which returns.
     pub fn new(label: Label) -> Self {
-        let (inputs, results, arrays, blocks, nodes) = Default::default();
+        let (inputs, results, arrays, blocks, nodes, variables) = Default::default();
         let entry = Label { name: "entry".into(), location: label.location.clone() };
-        let mut cfg = Self { label, source: None, inputs, results, arrays, blocks, nodes };
+        let mut cfg = Self { label, source: None, inputs, results, arrays, blocks, nodes, variables };
         cfg.add_block(entry);
         cfg
     }
@@ -278,6 +298,7 @@ impl Cfg {
             params: Vec::new(),
             body: Vec::new(),
             exit: Exit::Return(Vec::new()),
+            unroll: None,
         })
     }
 
@@ -303,6 +324,11 @@ impl Cfg {
     /// Adds a constant: the low bits of `number`.
     pub fn int(&mut self, number: impl Into<IBig>, ty: Scalar) -> Value {
         self.constant(Bits::wrap(number.into(), ty.width()), ty)
+    }
+
+    /// What to call a value where it only passes through: its variable, or else its name.
+    pub fn variable(&self, value: Value) -> &str {
+        if self.variables[value].is_empty() { &self[value].label.name } else { &self.variables[value] }
     }
 
     /// A value's bits, if it is a constant.
