@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::diagnostic::{Result, Source};
+use crate::diagnostic::Result;
+use crate::frontend::cfg::Cfg;
+use crate::frontend::{self, File, Program, c};
 use crate::ir::{FuncId, Module, Registry};
 use crate::netlist::Netlist;
 use crate::output::{Contents, replace_files};
@@ -25,6 +27,9 @@ pub struct Options {
     /// The clock period to build for; without it the compiler chooses
     #[arg(long, value_name = "NS", value_parser = period)]
     pub period: Option<f64>,
+    /// How to read C and LLVM IR.
+    #[command(flatten)]
+    pub frontend: frontend::Options,
 }
 
 fn period(text: &str) -> Result<f64, &'static str> {
@@ -39,9 +44,23 @@ impl Options {
     }
 }
 
-/// Reads and verifies an input file.
-pub fn read(path: &Path, registry: &Arc<Registry>) -> Result<Module> {
-    mlir::parse(&Source::read(path)?, registry)
+/// Reads and verifies an input file of any kind, as Handshake IR.
+pub fn read(path: &Path, registry: &Arc<Registry>, options: &Options) -> Result<Module> {
+    handshake(&File::open(path, &options.frontend)?, registry, options)
+}
+
+fn handshake(file: &File, registry: &Arc<Registry>, options: &Options) -> Result<Module> {
+    match file {
+        File::Handshake(text) => mlir::parse(text, registry),
+        File::Program(program) => {
+            lower(program.kernel(options.top.as_deref(), &options.frontend)?, registry, options)
+        }
+    }
+}
+
+/// Turns a control-flow graph into Handshake IR.
+pub fn lower(cfg: Cfg, registry: &Arc<Registry>, _: &Options) -> Result<Module> {
+    frontend::lower::dynamic(cfg, registry)
 }
 
 /// IR in which every decision has been made: it has only to be lowered.
@@ -52,9 +71,18 @@ pub struct Design {
     pub top: FuncId,
     /// What it was built for.
     pub context: Context,
+    /// The C that it was made from.
+    pub c: Option<c::Unit>,
 }
 
 impl Design {
+    /// The design of an input file of any kind.
+    pub fn read(path: &Path, registry: &Arc<Registry>, options: &Options) -> Result<Self> {
+        let file = File::open(path, &options.frontend)?;
+        let design = Self::new(handshake(&file, registry, options)?, options)?;
+        Ok(Self { c: if let File::Program(Program::C(unit)) = file { Some(unit) } else { None }, ..design })
+    }
+
     /// Chooses the top function of a valid module, and makes it buildable.
     pub fn new(mut module: Module, options: &Options) -> Result<Self> {
         let top = module.top(options.top.as_deref())?;
@@ -63,7 +91,7 @@ impl Design {
         module.keep_only(top);
         let context = options.context()?;
         passes::run(&mut module, passes::BUILDABLE, &context)?;
-        Ok(Self { module, top, context })
+        Ok(Self { module, top, context, c: None })
     }
 
     /// Its checked netlist.

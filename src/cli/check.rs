@@ -16,7 +16,7 @@ pub(super) struct Check {
 
 impl Check {
     pub fn run(self, registry: &Arc<Registry>) -> Result<Report> {
-        let module = flow::read(&self.input.input, registry)?;
+        let module = flow::read(&self.input.input, registry, &self.input.options)?;
         if let Some(top) = &self.input.options.top {
             module.top(Some(top))?;
         }

@@ -47,7 +47,7 @@ enum Command {
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
 struct Input {
-    /// A Handshake MLIR file
+    /// C (.c), LLVM IR (.ll), or MLIR at the cf or the Handshake level
     input: PathBuf,
     #[command(flatten)]
     options: flow::Options,
@@ -56,7 +56,7 @@ struct Input {
 impl Input {
     /// The design lives until the process ends, since freeing a large one takes longer than leaving it.
     fn design(&self, registry: &Arc<Registry>) -> Result<&'static Design> {
-        Ok(Box::leak(Box::new(Design::new(flow::read(&self.input, registry)?, &self.options)?)))
+        Ok(Box::leak(Box::new(Design::read(&self.input, registry, &self.options)?)))
     }
 }
 

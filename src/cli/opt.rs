@@ -32,7 +32,7 @@ fn pass_parser() -> impl TypedValueParser<Value = Pass> {
 
 impl Opt {
     pub fn run(self, registry: &Arc<Registry>) -> Result<Report> {
-        let mut module = flow::read(&self.input.input, registry)?;
+        let mut module = flow::read(&self.input.input, registry, &self.input.options)?;
         if self.passes.first().is_some_and(|first| first.name != passes::VERIFY_NAMES.name) {
             module.name_all();
         }

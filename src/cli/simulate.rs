@@ -6,10 +6,10 @@ use crate::diagnostic::Result;
 use crate::flow::Design;
 use crate::ir::Registry;
 use crate::sim::verilator::{self, Probes};
-use crate::sim::{Call, Settings, Status, Verdict, interpreter, vectors};
+use crate::sim::{Call, Settings, Status, Verdict, interpreter, native, vectors};
 use crate::verilog::Rtl;
 
-/// Where the arguments and the right answers come from.
+/// Where the arguments and the right answers come from; by default, from a C file's own `main`.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Data", about = None, long_about = None)]
 struct Data {
@@ -25,7 +25,10 @@ struct Data {
 }
 
 impl Data {
-    fn calls(&self, Design { module, top, .. }: &Design) -> Result<Vec<Call>> {
+    fn calls(&self, Design { module, top, c, .. }: &Design) -> Result<Vec<Call>> {
+        if let (Some(unit), None, None, None) = (c, &self.vectors, &self.inputs, &self.expect) {
+            return native::calls(unit, module.func(*top));
+        }
         Ok(vec![match &self.vectors {
             Some(folder) => vectors::from_folder(module, *top, folder)?,
             None => vectors::from_json(module, *top, self.inputs.as_deref(), self.expect.as_deref())?,

@@ -1,14 +1,88 @@
 //! From C, LLVM IR or `cf` MLIR to a control-flow graph, and from that to Handshake.
 
 pub mod analysis;
+pub mod c;
 pub mod cf;
 pub mod cfg;
+pub mod llvm;
 pub mod lower;
 pub mod tidy;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use crate::diagnostic::{Error, Result, quoted};
+use cfg::Cfg;
+
+use crate::diagnostic::{Error, Result, Source, quoted};
+
+/// How to read C and LLVM IR.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(about = None, long_about = None)]
+#[group(id = "frontend")]
+pub struct Options {
+    /// Look for C headers in this folder too
+    #[arg(short = 'I', value_name = "DIR")]
+    pub include: Vec<PathBuf>,
+    /// Define a C macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    pub define: Vec<String>,
+    /// The number of words behind a pointer parameter
+    #[arg(long = "array", value_name = "NAME=LENGTH", value_parser = length)]
+    pub lengths: Vec<(String, u32)>,
+}
+
+fn length(text: &str) -> Result<(String, u32), &'static str> {
+    let parsed =
+        text.split_once('=').and_then(|(name, length)| Some((name.to_owned(), length.parse().ok()?)));
+    parsed.ok_or("write a parameter's name, `=` and a number of words")
+}
+
+/// An input file, by its kind.
+pub enum File {
+    /// One that has control flow.
+    Program(Program),
+    /// MLIR that does not.
+    Handshake(Arc<Source>),
+}
+
+/// The text of a program.
+pub enum Program {
+    /// `.c`.
+    C(c::Unit),
+    /// `.ll`.
+    Llvm(Arc<Source>),
+    /// MLIR with `func.func`.
+    Cf(Arc<Source>),
+}
+
+impl File {
+    /// Reads a file and, if it is C, runs clang on it.
+    pub fn open(path: &Path, options: &Options) -> Result<Self> {
+        Ok(Self::Program(match path.extension().and_then(|extension| extension.to_str()) {
+            Some("c") => Program::C(c::Unit::compile(path, options)?),
+            Some("ll") => Program::Llvm(Source::read(path)?),
+            _ => match Source::read(path)? {
+                text if cf::is_cf(text.text()) => Program::Cf(text),
+                text => return Ok(Self::Handshake(text)),
+            },
+        }))
+    }
+}
+
+impl Program {
+    /// Its kernel as a valid, tidy graph.
+    pub fn kernel(&self, top: Option<&str>, options: &Options) -> Result<Cfg> {
+        match self {
+            Self::C(unit) => unit.program()?.kernel(top),
+            Self::Llvm(ir) => llvm::Program::new(ir, &options.lengths, None)?.kernel(top),
+            Self::Cf(text) => {
+                let mut cfg = cf::parse(text, top)?;
+                tidy::simplify(&mut cfg);
+                Ok(cfg)
+            }
+        }
+    }
+}
 
 /// The most instructions that inlining and unrolling may make.
 const MAX_NODES: usize = 2_000_000;

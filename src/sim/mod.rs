@@ -5,6 +5,7 @@ mod data;
 mod deadlock;
 pub mod interpreter;
 mod meter;
+pub mod native;
 pub mod vectors;
 mod verdict;
 pub mod verilator;

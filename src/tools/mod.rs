@@ -38,6 +38,13 @@ pub const CXX: Tool = Tool {
     install: "install a C++ compiler with `sudo apt install g++`",
 };
 
+/// Turns C into LLVM IR, and builds it to run natively.
+pub const CLANG: Tool = Tool {
+    program: "clang",
+    variable: "HANDLOOM_CLANG",
+    install: "install clang 14 or later with `sudo apt install clang` or from conda-forge, or name it in HANDLOOM_CLANG",
+};
+
 impl Tool {
     /// A command that runs it.
     pub fn command(self) -> Command {

@@ -10,6 +10,8 @@ use crate::frontend::cfg::{BlockId, Cfg, Dominators, Exit, Loop, Loops, Unroll};
 
 /// A longer header is not copied.
 const MAX_TEST: usize = 32;
+/// A loop is not wholly unrolled for a longer run that it only may have.
+const MAX_GUESS: u64 = 64;
 
 /// Turns `while (test) body` into `if (test) do body while (test)`, which needs one block less.
 pub fn rotate(cfg: &mut Cfg) {
@@ -76,7 +78,7 @@ fn unroll_one(
     request: Option<Unroll>,
     trips: Option<Trips>,
 ) -> Result<()> {
-    let most = trips.map(|trips| trips.repeats);
+    let most = trips.filter(|trips| trips.is_exact || trips.repeats <= MAX_GUESS).map(|trips| trips.repeats);
     let (count, is_whole) = match (request, most) {
         (Some(Unroll::By(factor)), _) if most.is_none_or(|most| u64::from(factor) < most) => {
             (factor.into(), false)

@@ -8,7 +8,7 @@ mod ssa;
 
 pub use blocks::single_return;
 pub use loops::{rotate, unroll};
-pub use ssa::{Copies, Variables};
+pub use ssa::{Aliases, Copies, Variables};
 
 use super::cfg::{Cfg, Evaluator};
 

@@ -11,17 +11,19 @@ use crate::ir::Bits;
 
 /// Values that stand for others.
 #[derive(Default)]
-pub(super) struct Aliases(SecondaryMap<Value, Option<Value>>);
+pub struct Aliases(SecondaryMap<Value, Option<Value>>);
 
 impl Aliases {
+    /// Lets `old` stand for `new`.
     pub fn set(&mut self, old: Value, new: Value) {
         self.0[old] = Some(new);
     }
 
-    pub fn has(&self, value: Value) -> bool {
+    fn has(&self, value: Value) -> bool {
         self.0[value].is_some()
     }
 
+    /// What a value stands for in the end.
     pub fn resolve(&mut self, mut value: Value) -> Value {
         let real = std::iter::successors(Some(value), |&value| self.0[value]).last().unwrap_or(value);
         while value != real {
