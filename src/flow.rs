@@ -30,6 +30,9 @@ pub struct Options {
     /// How to read C and LLVM IR.
     #[command(flatten)]
     pub frontend: frontend::Options,
+    /// Place buffers and choose latencies anew, even if the IR has them
+    #[arg(long)]
+    pub rebuffer: bool,
 }
 
 fn period(text: &str) -> Result<f64, &'static str> {
@@ -40,7 +43,7 @@ impl Options {
     /// Loads the device.
     pub fn context(&self) -> Result<Context> {
         let device = self.device.as_deref().map(Device::load).transpose()?.unwrap_or_default();
-        Ok(Context { device: Arc::new(device), period: self.period })
+        Ok(Context { device: Arc::new(device), period: self.period, rebuffer: self.rebuffer, profile: None })
     }
 }
 

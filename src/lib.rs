@@ -31,6 +31,7 @@ pub mod netlist;
 pub mod output;
 mod parallel;
 pub mod passes;
+mod placement;
 pub mod sim;
 pub mod timing;
 pub mod tools;

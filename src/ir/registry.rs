@@ -4,7 +4,7 @@ use std::any::{TypeId, type_name};
 
 use foldhash::HashMap;
 
-use super::contract::{Form, Frame, Model, OpDef, Port, Ports, Rule, Shape, Unit};
+use super::contract::{Form, Frame, Lanes, Model, OpDef, Port, Ports, Rule, Shape, Unit};
 use super::{FuncId, Op, Type, assert_holds_no_data};
 use crate::diagnostic::{Diagnostic, Error, Result};
 
@@ -37,6 +37,7 @@ pub struct OpKind {
     pub(crate) takes_buffer: fn(Op<'_>, usize) -> bool,
     pub(crate) default_latency: fn(Op<'_>) -> Option<u32>,
     pub(crate) shape: fn(Op<'_>) -> Shape,
+    pub(crate) lanes: fn(Op<'_>) -> Lanes,
     pub(crate) model: fn(Op<'_>) -> Rule<Box<dyn Model>>,
     pub(crate) unit: fn(Op<'_>) -> Rule<Unit>,
     pub(crate) write_module: fn(Op<'_>, &Frame) -> askama::Result<String>,
@@ -95,6 +96,7 @@ impl Registry {
             takes_buffer: T::takes_buffer,
             default_latency: T::default_latency,
             shape: T::shape,
+            lanes: T::lanes,
             model: T::model,
             unit: T::unit,
             write_module: T::write_module,

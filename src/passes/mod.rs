@@ -4,6 +4,7 @@ mod cut_loops;
 mod latency;
 mod materialize;
 mod order_queues;
+mod place_buffers;
 
 use std::sync::Arc;
 
@@ -31,6 +32,10 @@ pub struct Context {
     pub device: Arc<Device>,
     /// The clock period in ns, if the user gave one.
     pub period: Option<f64>,
+    /// Whether buffers and latencies that the IR has are placed anew.
+    pub rebuffer: bool,
+    /// The tokens that each channel carried in a run, in the order of the netlist without buffers.
+    pub profile: Option<Vec<u64>>,
 }
 
 /// Names every unnamed op. The manager does that after any pass, so this one does nothing else.
@@ -49,12 +54,15 @@ pub use cut_loops::CUT_LOOPS;
 pub use latency::SET_LATENCIES;
 pub use materialize::MATERIALIZE;
 pub use order_queues::ORDER_QUEUES;
+pub use place_buffers::{PLACE_BUFFERS, placed_period};
 
 /// Every built-in pass.
-pub const ALL: &[Pass] = &[NAME_ALL, VERIFY_NAMES, MATERIALIZE, SET_LATENCIES, ORDER_QUEUES, CUT_LOOPS];
+pub const ALL: &[Pass] =
+    &[NAME_ALL, VERIFY_NAMES, MATERIALIZE, PLACE_BUFFERS, SET_LATENCIES, ORDER_QUEUES, CUT_LOOPS];
 
 /// What makes valid IR buildable. Loops are cut last, since a latency or a fork changes the paths.
-pub const BUILDABLE: &[Pass] = &[NAME_ALL, MATERIALIZE, SET_LATENCIES, ORDER_QUEUES, CUT_LOOPS];
+pub const BUILDABLE: &[Pass] =
+    &[NAME_ALL, MATERIALIZE, PLACE_BUFFERS, SET_LATENCIES, ORDER_QUEUES, CUT_LOOPS];
 
 /// Runs passes in order on a valid module. After each, every op is named and the module is verified.
 pub fn run(module: &mut Module, passes: &[Pass], context: &Context) -> Result<()> {

@@ -31,14 +31,24 @@ fn order_queues(module: &mut Module, context: &super::Context) -> Result<()> {
         return Ok(());
     }
     (MATERIALIZE.run)(module, context)?;
-    let Edits { lazy_forks, registers, skids } = find_edits(module)?;
+    let [registers, skids] = prepare(module)?;
     for (places, buffer, suffix) in [(registers, Buffer::REGISTER, "reg"), (skids, Buffer::SKID, "skid")] {
         for at in places {
             module.insert_before::<BufferOp>(at, suffix, buffer.attrs())?;
         }
     }
-    let uses = Uses::new(module);
-    lazy_forks.into_iter().try_for_each(|fork| make_lazy(module, &uses, fork))
+    Ok(())
+}
+
+/// Makes forks lazy where they must be, and returns the operands that need a register and those that need a skid slot.
+pub(super) fn prepare(module: &mut Module) -> Result<[BTreeSet<Use>; 2]> {
+    let mut edits = find_edits(module)?;
+    if !edits.lazy_forks.is_empty() {
+        let uses = Uses::new(module);
+        edits.lazy_forks.iter().try_for_each(|&fork| make_lazy(module, &uses, fork))?;
+        edits = find_edits(module)?;
+    }
+    Ok([edits.registers, edits.skids])
 }
 
 fn find_edits(module: &Module) -> Result<Edits> {

@@ -55,14 +55,10 @@ pub struct Timing<'n, 'm> {
 impl<'n, 'm> Timing<'n, 'm> {
     /// Times a netlist. Fails if it has a combinational loop.
     pub fn new(netlist: &'n Netlist<'m>, device: &Device) -> Result<Self> {
-        let delays = netlist.graph().node_indices().map(|node| match netlist.op(node) {
-            Some(op) => device.delays(op),
-            None if netlist.is_outer_port(node) => device.port_delays(),
-            None => Delays::default(),
-        });
-        let (links, points) = links(netlist)?;
+        let signals = SignalGraph::new(netlist);
+        let (links, points) = links(netlist, &signals, signals.order()?);
         let (before, after) = (vec![0.0; points], vec![0.0; points]);
-        let mut timing = Self { netlist, links, delays: delays.collect(), before, after };
+        let mut timing = Self { netlist, links, delays: node_delays(netlist, device), before, after };
         timing.propagate();
         Ok(timing)
     }
@@ -160,19 +156,51 @@ impl<'n, 'm> Timing<'n, 'm> {
     }
 }
 
+fn node_delays(netlist: &Netlist<'_>, device: &Device) -> Vec<Delays> {
+    let delays = netlist.graph().node_indices().map(|node| match netlist.op(node) {
+        Some(op) => device.delays(op),
+        None if netlist.is_outer_port(node) => device.port_delays(),
+        None => Delays::default(),
+    });
+    delays.collect()
+}
+
+/// A link and its delay. Channel `c` has the points `3 * c + signal`, and none stands for a register.
+pub(crate) struct Hop {
+    pub from: Option<usize>,
+    pub to: Option<usize>,
+    pub delay: f64,
+}
+
+/// The links of a netlist that may still have combinational loops, in no order, and the number of points.
+pub(crate) fn hops(netlist: &Netlist<'_>, device: &Device) -> (Vec<Hop>, usize) {
+    let (signals, delays) = (SignalGraph::new(netlist), node_delays(netlist, device));
+    // Hubs have the last numbers, and must come before what they feed.
+    let (links, points) = links(netlist, &signals, signals.graph().node_indices().rev());
+    let hop = |link: Link| Hop {
+        from: (link.from as usize).checked_sub(2),
+        to: (link.to as usize).checked_sub(2),
+        delay: link.leg.map_or(0.0, |(node, leg)| delays[node.index()][leg]),
+    };
+    (links.into_iter().map(hop).collect(), points - 2)
+}
+
 fn point(signal: SignalId) -> usize {
     2 + signal.index()
 }
 
 /// The links in order, and the number of points. A hub is three points, one for each signal that may enter it.
-fn links(netlist: &Netlist<'_>) -> Result<(Vec<Link>, usize)> {
-    let signals = SignalGraph::new(netlist);
+fn links(
+    netlist: &Netlist<'_>,
+    signals: &SignalGraph<'_, '_>,
+    order: impl IntoIterator<Item = SignalId>,
+) -> (Vec<Link>, usize) {
     let first_hub = 3 * netlist.graph().edge_count();
     let hub = |id: SignalId, signal: Signal| 2 + first_hub + 3 * (id.index() - first_hub) + signal as usize;
     let mut is_entered = vec![false; 2 + first_hub + 3 * (signals.graph().node_count() - first_hub)];
     let mut links = Vec::with_capacity(signals.graph().edge_count() + 3 * first_hub);
     let mut add = |from: usize, to: usize, leg| links.push(Link { from: from as u32, to: to as u32, leg });
-    for id in signals.order()? {
+    for id in order {
         let sources = signals.graph().edges_directed(id, petgraph::Incoming).map(|edge| edge.source());
         let Some((channel, signal)) = signals.signal(id) else {
             for (source, from) in sources.filter_map(|source| Some((source, signals.signal(source)?.1))) {
@@ -200,5 +228,5 @@ fn links(netlist: &Netlist<'_>) -> Result<(Vec<Link>, usize)> {
         add(point(id), CAPTURE, Some((reader, Leg(signal.into(), End::Register))));
     }
     netlist.graph().node_indices().for_each(|node| add(LAUNCH, CAPTURE, Some((node, Leg::INTERNAL))));
-    Ok((links, is_entered.len()))
+    (links, is_entered.len())
 }

@@ -4,7 +4,9 @@ mod analysis;
 mod delays;
 mod device;
 mod json;
+pub mod throughput;
 
+pub(crate) use analysis::{Hop, hops};
 pub use analysis::{Path, Step, Timing};
 pub use delays::{Delays, End, Leg};
 pub use device::{Device, Family, Variant};

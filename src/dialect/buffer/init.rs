@@ -1,6 +1,6 @@
 use super::{Buffer, Fifo};
 use crate::dialect::steering::{INS, OUTS};
-use crate::ir::contract::{Frame, Model, OpDef, Port, Rule, Shape, Unit};
+use crate::ir::contract::{Frame, Lane, Lanes, Model, OpDef, Port, Room, Rule, Shape, Unit};
 use crate::ir::{Bits, IBig, Op};
 use crate::op_handle;
 
@@ -27,6 +27,10 @@ impl OpDef for InitOp {
 
     fn shape(_: Op<'_>) -> Shape {
         Buffer::SKID.shape()
+    }
+
+    fn lanes(_: Op<'_>) -> Lanes {
+        [Lane { before: Room::SKID, is_primed: true, ..Lane::new([0], [0]) }].into()
     }
 
     fn model(op: Op<'_>) -> Rule<Box<dyn Model>> {

@@ -12,7 +12,7 @@ use store::Timer;
 use super::parts;
 use super::pipeline::{MAX_LATENCY, Pipeline};
 use super::steering::{INS, OUTS};
-use crate::ir::contract::{Frame, Io, Model, OpDef, Port, Rule, Shape, Unit, ensure};
+use crate::ir::contract::{Firing, Frame, Io, Lane, Lanes, Model, OpDef, Port, Rule, Shape, Unit, ensure};
 use crate::ir::{Attr, Attrs, Module, Op, OpHandle};
 use crate::op_handle;
 
@@ -115,6 +115,10 @@ impl OpDef for BufferOp {
 
     fn shape(op: Op<'_>) -> Shape {
         Buffer::of(op).map_or_else(|_| Shape::opaque(), Buffer::shape)
+    }
+
+    fn lanes(op: Op<'_>) -> Lanes {
+        Lane::whole(op, Firing::Copy)
     }
 
     fn model(op: Op<'_>) -> Rule<Box<dyn Model>> {

@@ -1,5 +1,7 @@
 use crate::dialect::buffer::{Buffer, Fifo};
-use crate::ir::contract::{Class, Frame, Io, Model, OpDef, Port, Rule, Shape, Unit, ensure, ins, outs};
+use crate::ir::contract::{
+    Class, Frame, Io, Lane, Lanes, Model, OpDef, Port, Room, Rule, Shape, Unit, ensure, ins, outs,
+};
 use crate::ir::{Extras, Op, Type};
 use crate::op_handle;
 
@@ -55,6 +57,10 @@ impl OpDef for LoadOp {
         two_paths(Shape::new().holding(0, 1))
     }
 
+    fn lanes(_: Op<'_>) -> Lanes {
+        (0..2).map(|port| Lane { before: Room::SKID, ..Lane::new([port], [port]) }).collect()
+    }
+
     fn model(_: Op<'_>) -> Rule<Box<dyn Model>> {
         Ok(Box::new(Load([0, 1].map(|port| Fifo::new(Buffer::SKID, port, port)))))
     }
@@ -104,6 +110,10 @@ impl OpDef for StoreOp {
         two_paths(Shape::new())
             .path(outs(..1).ready(), ins(..1).ready())
             .path(outs(1..).ready(), ins(1..).ready())
+    }
+
+    fn lanes(_: Op<'_>) -> Lanes {
+        (0..2).map(|port| Lane::new([port], [port])).collect()
     }
 
     fn model(_: Op<'_>) -> Rule<Box<dyn Model>> {

@@ -7,7 +7,9 @@ use super::controller_model::Controller;
 use super::roles::{self, CTRL_END, MEM_END, MEM_START, MEMORY, Request, Role};
 use crate::dialect::arith::constant_of;
 use crate::dialect::numbered;
-use crate::ir::contract::{Class, Frame, Model, OpDef, Port, Ports, Rule, Shape, Unit, ensure, ins, outs};
+use crate::ir::contract::{
+    Class, Duty, Frame, Lane, Lanes, Model, OpDef, Port, Ports, Room, Rule, Shape, Unit, ensure, ins, outs,
+};
 use crate::ir::{Attr, Op, Type};
 use crate::op_handle;
 
@@ -154,6 +156,22 @@ impl OpDef for MemControllerOp {
         let asking = loads.iter().map(|load| load.valid()).chain([words.ready()]);
         shape = shape.paths(asking, loads.iter().map(|load| load.ready()));
         shape.paths(stores.iter().map(|store| store.valid()), stores.iter().map(|store| store.ready()))
+    }
+
+    fn lanes(op: Op<'_>) -> Lanes {
+        let (memory, mut words) = (op.operand(0), 0..);
+        let lane = |(operand, role)| match role {
+            Role::Control => Lane { duty: Some(Duty::Count), ..Lane::new([operand], []) },
+            Role::Store => Lane { duty: Some(Duty::Write(memory)), ..Lane::new([operand, operand + 1], []) },
+            Role::Load => Lane {
+                latency: 1,
+                after: Room { slots: 1, refill: 0 },
+                needs_ready: true,
+                duty: Some(Duty::Read(memory)),
+                ..Lane::new([operand], words.next())
+            },
+        };
+        Self::roles(op).into_iter().map(lane).collect()
     }
 
     fn model(op: Op<'_>) -> Rule<Box<dyn Model>> {

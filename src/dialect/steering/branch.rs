@@ -1,6 +1,8 @@
 use super::{CONDITION, INS, OUTS, stateless};
 use crate::ir::Op;
-use crate::ir::contract::{Class, Frame, Io, Model, OpDef, Port, Rule, Shape, Unit, ins, outs};
+use crate::ir::contract::{
+    Class, Firing, Frame, Io, Lane, Lanes, Model, OpDef, Port, Rule, Shape, Unit, ins, outs,
+};
 use crate::op_handle;
 
 op_handle!(
@@ -21,6 +23,10 @@ impl OpDef for CondBrOp {
             shape = shape.path(steering, outs(..).valid()).path(steering, ins(..).ready());
         }
         shape
+    }
+
+    fn lanes(op: Op<'_>) -> Lanes {
+        Lane::whole(op, Firing::Branch)
     }
 
     fn model(_: Op<'_>) -> Rule<Box<dyn Model>> {
@@ -61,6 +67,10 @@ impl OpDef for BrOp {
 
     fn shape(_: Op<'_>) -> Shape {
         Shape::wire()
+    }
+
+    fn lanes(op: Op<'_>) -> Lanes {
+        Lane::whole(op, Firing::Copy)
     }
 
     fn model(_: Op<'_>) -> Rule<Box<dyn Model>> {

@@ -2,7 +2,7 @@ use smol_str::format_smolstr;
 
 use super::{INS, OUTS, stateless};
 use crate::dialect::numbered;
-use crate::ir::contract::{Frame, Io, Model, OpDef, Port, Rule, Shape, Unit, outs};
+use crate::ir::contract::{Firing, Frame, Io, Lane, Lanes, Model, OpDef, Port, Rule, Shape, Unit, outs};
 use crate::ir::{Bits, Op};
 use crate::op_handle;
 
@@ -21,6 +21,10 @@ impl OpDef for ForkOp {
 
     fn shape(_: Op<'_>) -> Shape {
         Shape::wire()
+    }
+
+    fn lanes(op: Op<'_>) -> Lanes {
+        Lane::whole(op, Firing::Copy)
     }
 
     fn model(op: Op<'_>) -> Rule<Box<dyn Model>> {
@@ -102,6 +106,10 @@ impl OpDef for LazyForkOp {
             }
         }
         shape
+    }
+
+    fn lanes(op: Op<'_>) -> Lanes {
+        Lane::whole(op, Firing::LazyCopy)
     }
 
     fn model(_: Op<'_>) -> Rule<Box<dyn Model>> {

@@ -3,7 +3,7 @@ use smol_str::format_smolstr;
 use super::fork::Copies;
 use super::{INDEX, INS, OUTS, can_index, stateless};
 use crate::dialect::numbered;
-use crate::ir::contract::{Frame, Io, Model, OpDef, Port, Rule, Shape, Unit, ins, outs};
+use crate::ir::contract::{Firing, Frame, Io, Lane, Lanes, Model, OpDef, Port, Rule, Shape, Unit, ins, outs};
 use crate::ir::{Bits, Op, index_width};
 use crate::op_handle;
 
@@ -39,6 +39,10 @@ impl OpDef for MergeOp {
         arbitrating(op, Shape::wire().path(ins(..op.operands().len() - 1).valid(), outs(..).data()))
     }
 
+    fn lanes(op: Op<'_>) -> Lanes {
+        Lane::whole(op, Firing::Merge)
+    }
+
     fn model(_: Op<'_>) -> Rule<Box<dyn Model>> {
         stateless(|io| io.offer(0, winner(io).map(|(_, token)| token)), |io| accept_lowest(io, io.ready(0)))
     }
@@ -70,6 +74,10 @@ impl OpDef for ControlMergeOp {
     fn shape(op: Op<'_>) -> Shape {
         let shape = Shape::new().holding(0, 1).path(ins(..).data(), outs(..1).data());
         arbitrating(op, shape.path(ins(..).valid(), outs(..).token()))
+    }
+
+    fn lanes(op: Op<'_>) -> Lanes {
+        Lane::whole(op, Firing::Merge)
     }
 
     fn model(_: Op<'_>) -> Rule<Box<dyn Model>> {

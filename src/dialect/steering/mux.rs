@@ -3,7 +3,7 @@ use smol_str::format_smolstr;
 use super::{INDEX, INS, OUTS, can_index};
 use crate::dialect::numbered;
 use crate::ir::Op;
-use crate::ir::contract::{Awaited, Frame, Io, Model, OpDef, Port, Rule, Shape, Side, Unit, ins, outs};
+use crate::ir::contract::{Awaited, Firing, Frame, Io, Lane, Lanes, Model, OpDef, Port, Rule, Shape, Side, Unit, ins, outs};
 use crate::op_handle;
 
 op_handle!(
@@ -28,6 +28,10 @@ impl OpDef for MuxOp {
             .path(index.data(), outs(..).valid())
             .path(index.token(), ins(..).ready())
             .path(ins(1..).valid(), index.ready())
+    }
+
+    fn lanes(op: Op<'_>) -> Lanes {
+        Lane::whole(op, Firing::Mux)
     }
 
     fn model(_: Op<'_>) -> Rule<Box<dyn Model>> {

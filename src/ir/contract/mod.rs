@@ -3,12 +3,14 @@
 //! The parser, printer, verifier, loop cutter, interpreter and Verilog writer all read this statement
 //! and know no op by name. `examples/custom_op.rs` adds an op from outside the crate.
 
+mod lanes;
 mod model;
 mod ports;
 mod shape;
 mod syntax;
 mod unit;
 
+pub use lanes::{Duty, Firing, Lane, Lanes, Room};
 pub(crate) use model::Wire;
 pub use model::{Awaited, Io, Memory, Model};
 pub use ports::{Class, Port, PortList, PortName, Ports};
@@ -105,6 +107,11 @@ pub trait OpDef: OpHandle {
     /// Its timing shape. The default claims every path, which is always safe.
     fn shape(_op: Op<'_>) -> Shape {
         Shape::opaque()
+    }
+
+    /// How tokens move through it. The default joins all its operands.
+    fn lanes(op: Op<'_>) -> Lanes {
+        Lane::whole(op, Firing::Join)
     }
 
     /// Its meaning: a cycle-level model that agrees with its RTL.

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::LsqOp;
 use crate::dialect::memory::{MemControllerOp, Role};
-use crate::ir::contract::{Rule, ensure};
-use crate::ir::{Attr, Op};
+use crate::ir::contract::{Duty, Lane, Lanes, Room, Rule, ensure};
+use crate::ir::{Attr, Op, ValueId};
 
 /// Loads, and stores, that may be under way where the op does not say.
 const DEFAULT_DEPTH: usize = 16;
@@ -17,6 +17,7 @@ pub(super) const CACHE_LINES: usize = 16;
 
 pub(super) struct Layout {
     pub is_master: bool,
+    memory: ValueId,
     /// The bits of an address that reach the memory.
     pub address_width: u32,
     /// How many stores a load can be compared with; a power of two.
@@ -64,8 +65,30 @@ impl Layout {
         let [load_depth, store_depth] = depths(op)?;
         share(load_depth, &mut loads);
         let window = share(store_depth, &mut stores).clamp(2, MAX_WINDOW).next_power_of_two();
-        let address_width = memory_owner(op)?.operand_type(0).address_width().unwrap_or(1);
-        Ok(Self { is_master: LsqOp::is_master(op), address_width, window, groups, loads, stores })
+        let memory = memory_owner(op)?.operand(0);
+        let address_width = op.module().ty(memory).address_width().unwrap_or(1);
+        Ok(Self { is_master: LsqOp::is_master(op), memory, address_width, window, groups, loads, stores })
+    }
+
+    /// A lane for each group, and one for each access, which follows its group's.
+    pub fn lanes(&self) -> Lanes {
+        let room = |access: &Access| Room { slots: access.capacity as u32, refill: 1 };
+        let groups = self.groups.iter().map(|group| Lane::new([group.operand], []));
+        let loads = self.loads.iter().enumerate().map(|(result, load)| Lane {
+            before: room(load),
+            latency: 2,
+            after: room(load),
+            follows: Some(load.group),
+            duty: (!self.has_cache(load)).then_some(Duty::Read(self.memory)),
+            ..Lane::new([load.operand], [result])
+        });
+        let stores = self.stores.iter().map(|store| Lane {
+            before: room(store),
+            follows: Some(store.group),
+            duty: Some(Duty::Write(self.memory)),
+            ..Lane::new([store.operand, store.operand + 1], [])
+        });
+        groups.chain(loads).chain(stores).collect()
     }
 
     /// The bits that tell apart, with a sign, the numbers of all stores under way.

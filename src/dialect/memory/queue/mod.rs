@@ -9,7 +9,9 @@ use model::Queue;
 
 use super::access::{address, word};
 use super::roles::{self, CTRL_END, MEM_END, MEM_START, MEMORY, Request, Role};
-use crate::ir::contract::{Class, Frame, Model, OpDef, Port, Ports, Rule, Shape, Unit, ensure, ins, outs};
+use crate::ir::contract::{
+    Class, Frame, Lanes, Model, OpDef, Port, Ports, Rule, Shape, Unit, ensure, ins, outs,
+};
 use crate::ir::{Attr, Op};
 use crate::op_handle;
 
@@ -108,6 +110,10 @@ impl OpDef for LsqOp {
         let loads = outs(..op.results().len() - other_results);
         let capacities = Layout::of(op).into_iter().flat_map(|layout| layout.loads).map(|load| load.capacity);
         Shape::new().holding(2, capacities.min().unwrap_or(0) as u32).path(read_word.data(), loads.data())
+    }
+
+    fn lanes(op: Op<'_>) -> Lanes {
+        Layout::of(op).map(|layout| layout.lanes()).unwrap_or_default()
     }
 
     fn model(op: Op<'_>) -> Rule<Box<dyn Model>> {

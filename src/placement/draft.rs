@@ -1,0 +1,252 @@
+//! A placement for one period: cutting the long paths, and trimming what the cuts do not need.
+
+use std::cmp::Reverse;
+
+use smallvec::SmallVec;
+
+use super::chain::{Chain, Ready};
+use super::clock::Clock;
+use super::problem::Problem;
+use super::stages;
+use super::wiring::{READY, Time};
+use crate::timing::throughput::events::port_users;
+use crate::timing::throughput::loops::ROOT;
+
+/// How far back along a long path a cut is looked for.
+const MAX_CANDIDATES: usize = 32;
+
+pub(super) struct Draft<'a> {
+    pub problem: &'a Problem<'a>,
+    /// The buffers of each edge.
+    pub chains: Vec<Chain>,
+    /// The latency that each edge may have without costing a cycle.
+    pub free_latency: Vec<u32>,
+    /// For each loop, whether its channels never carry tokens in two cycles running.
+    is_slow: Vec<bool>,
+    pub clock: Clock<'a>,
+}
+
+impl<'a> Draft<'a> {
+    /// Meets the period if anything can. The first schedule leaves `reach` for ready to travel back in.
+    pub fn cut(problem: &'a Problem<'a>, period: Time, reach: Time) -> Self {
+        let mut draft = Self {
+            chains: problem.limits.iter().map(|limits| limits.least).collect(),
+            free_latency: Vec::new(),
+            is_slow: Vec::new(),
+            clock: Clock::new(&problem.wiring, period, problem.floor),
+            problem,
+        };
+        draft.schedule(reach);
+        draft.repair(false);
+        if draft.clock.excess > 0 && period >= problem.floor {
+            // The skid slots are known now, and so is what they cost.
+            for (chain, limits) in draft.chains.iter_mut().zip(&problem.limits) {
+                *chain = if chain.has_skid() { limits.least.with(Ready::Skid) } else { limits.least };
+            }
+            draft.schedule(reach);
+            draft.repair(false);
+        }
+        draft.repair(true);
+        draft
+    }
+
+    fn schedule(&mut self, reach: Time) {
+        let problem = self.problem;
+        let stages = stages::schedule(problem, &mut self.clock, &self.chains, reach);
+        let loops = problem.nest.loops.iter().zip(&stages.intervals);
+        let is_slow = loops.map(|(own, &interval)| {
+            let shares_port =
+                || port_users(&problem.graph, own.steps.iter().copied()).iter().any(|users| users.len() > 1);
+            own.height > 0 || interval > 1 || shares_port()
+        });
+        self.is_slow = is_slow.collect();
+        self.is_slow[ROOT] = !problem.is_stream;
+        self.free_latency =
+            self.chains.iter().zip(&stages.spare).map(|(chain, spare)| chain.latency + spare).collect();
+        for edge in (0..self.chains.len()).filter(|&edge| stages.is_cut[edge]) {
+            self.chains[edge] = self.with_register(edge);
+        }
+        self.retime();
+    }
+
+    /// Brings the clock up to date with all the chains.
+    pub fn retime(&mut self) {
+        for channel in 0..self.problem.channels.len() {
+            self.clock.put(channel, &self.problem.passage(channel, self.chains[channel]));
+        }
+        self.clock.restart();
+    }
+
+    /// A channel's chain with another register, which cuts ready too where that costs nothing.
+    fn with_register(&self, channel: usize) -> Chain {
+        let chain = self.chains[channel].delayed();
+        Some(chain.with(Ready::Half))
+            .filter(|&half| !chain.has_skid() && self.allows(channel, half))
+            .unwrap_or(chain)
+    }
+
+    fn allows(&self, channel: usize, chain: Chain) -> bool {
+        self.problem.limits[channel].allow(chain)
+            && (chain.ready != Ready::Half || self.is_slow[self.problem.loop_of(channel)])
+    }
+
+    fn try_out(&mut self, changes: &[(usize, Chain)], most_excess: i64) -> bool {
+        let passages =
+            changes.iter().map(|&(channel, chain)| (channel, self.problem.passage(channel, chain)));
+        self.clock.change(passages, most_excess)
+    }
+
+    /// Makes the changes unless they are not allowed, or worsen the timing.
+    fn change(&mut self, changes: &[(usize, Chain)]) -> bool {
+        if !changes.iter().all(|&(channel, chain)| self.allows(channel, chain)) {
+            return false;
+        }
+        let is_kept = self.try_out(changes, self.clock.excess);
+        match is_kept {
+            true => changes.iter().for_each(|&(channel, chain)| self.chains[channel] = chain),
+            false => self.clock.undo(),
+        }
+        is_kept
+    }
+
+    /// Shortens each path that is too long by the best change on it. Unless `at_any_cost`, none costs a cycle.
+    pub fn repair(&mut self, at_any_cost: bool) {
+        let mut before = i64::MAX;
+        while (1..before).contains(&self.clock.excess) {
+            before = self.clock.excess;
+            for point in self.problem.wiring.order.iter().map(|&point| point as usize) {
+                while self.clock.excess_at(point) > 0
+                    && (self.shorten(point, false) || at_any_cost && self.shorten(point, true))
+                {
+                }
+            }
+        }
+    }
+
+    /// The chains that could shorten a path through one point.
+    fn remedies(&self, point: usize, at_any_cost: bool) -> SmallVec<[Chain; 8]> {
+        let (channel, mut remedies) = (point / 3, SmallVec::<[Chain; 8]>::new());
+        let Some(&chain) = self.chains.get(channel).filter(|_| channel < self.problem.channels.len()) else {
+            return remedies;
+        };
+        let may_delay = chain.latency < self.free_latency[channel] || at_any_cost;
+        if point % 3 == READY && chain.ready == Ready::Passes {
+            remedies.extend([Ready::Half, Ready::Skid].map(|ready| chain.with(ready)));
+            remedies.extend((chain.latency > 0).then_some(chain.with(Ready::SkidFirst)));
+            let registered = self.with_register(channel);
+            remedies.extend(
+                (may_delay && chain.latency == 0)
+                    .then_some(registered)
+                    .filter(|_| registered.ready == Ready::Half),
+            );
+        } else if point % 3 != READY
+            && may_delay
+            && (chain.latency == 0 || chain.latency == 1 && chain.queued > 0)
+        {
+            let registered = self.with_register(channel);
+            remedies.extend([registered, registered.turned()]);
+            remedies.extend(chain.has_skid().then_some(registered.with(Ready::SkidFirst)));
+        }
+        if chain.has_skid() && chain.latency > 0 {
+            remedies.extend([Ready::Skid, Ready::SkidFirst].map(|ready| chain.with(ready)));
+        }
+        remedies.push(chain.turned());
+        remedies.dedup();
+        remedies.retain(|remedy| *remedy != chain && self.allows(channel, *remedy));
+        remedies
+    }
+
+    fn shorten(&mut self, end: usize, at_any_cost: bool) -> bool {
+        let path: SmallVec<[usize; MAX_CANDIDATES]> = self.clock.path_to(end).take(MAX_CANDIDATES).collect();
+        let (before, mut best) = (self.clock.excess, None);
+        for point in path {
+            let (channel, problem) = (point / 3, self.problem);
+            for remedy in self.remedies(point, at_any_cost) {
+                let gain = if self.try_out(&[(channel, remedy)], 2 * before) {
+                    before - self.clock.excess
+                } else {
+                    0
+                };
+                self.clock.undo();
+                let added =
+                    (problem.cost(channel, remedy) - problem.cost(channel, self.chains[channel])).max(0);
+                let own = &problem.nest.loops[problem.loop_of(channel)];
+                let is_late = remedy.latency > self.free_latency[channel].max(self.chains[channel].latency);
+                let cycles = if is_late { own.entries + own.repeats } else { 0.0 };
+                let worth = gain as f64 / (added as f64 + 16.0) / (1.0 + cycles);
+                if gain > 0 && best.is_none_or(|(most, _)| worth > most) {
+                    best = Some((worth, (channel, remedy)));
+                }
+            }
+        }
+        let Some((_, (channel, remedy))) = best else { return false };
+        self.try_out(&[(channel, remedy)], i64::MAX);
+        self.chains[channel] = remedy;
+        true
+    }
+
+    /// Takes out what the period does not need, dearest first, and moves registers to narrower channels.
+    pub fn trim(&mut self) {
+        self.prune();
+        self.problem.graph.order.iter().rev().for_each(|&step| self.pull_back(step));
+        self.prune();
+        // A register that passes ready holds its token a cycle longer, which may spare a slot elsewhere.
+        for channel in 0..self.problem.channels.len() {
+            let (chain, own) = (self.chains[channel], self.problem.loop_of(channel));
+            if chain.ready == Ready::Half && own != ROOT && self.problem.nest.loops[own].height == 0 {
+                self.change(&[(channel, chain.with(Ready::Passes))]);
+            }
+        }
+    }
+
+    fn prune(&mut self) {
+        let problem = self.problem;
+        let mut channels: Vec<_> = (0..problem.channels.len())
+            .filter(|&channel| self.chains[channel] != problem.limits[channel].least)
+            .collect();
+        channels.sort_by_key(|&channel| Reverse(problem.cost(channel, self.chains[channel])));
+        for channel in channels {
+            let chain = self.chains[channel];
+            let smaller = [
+                problem.limits[channel].least,
+                chain.with(Ready::Half),
+                chain.with(Ready::Passes),
+                Chain { latency: 0, ..chain },
+            ];
+            for other in smaller {
+                if problem.cost(channel, other) < problem.cost(channel, chain)
+                    && self.change(&[(channel, other)])
+                {
+                    break;
+                }
+            }
+        }
+    }
+
+    /// Moves a step one stage later, if that takes its outputs' registers to a cheaper place on its one input.
+    fn pull_back(&mut self, step: usize) {
+        let Problem { graph, channels, limits, .. } = self.problem;
+        let step = &graph.steps[step];
+        let mut inputs =
+            step.inputs().filter(|&edge| channels.get(edge).is_none_or(|channel| !channel.is_free_running));
+        let (Some(input), None) = (inputs.next(), inputs.next()) else { return };
+        let can_wait = |edge: usize| self.free_latency[edge] > limits[edge].least.latency;
+        if input >= channels.len() || self.chains[input].latency > 0 || !step.outputs().all(can_wait) {
+            return;
+        }
+        let mut changes: SmallVec<[_; 8]> = [(input, self.with_register(input))].into_iter().collect();
+        for (edge, chain) in step.outputs().map(|edge| (edge, self.chains[edge])) {
+            if chain.latency > limits[edge].least.latency {
+                let ready = if chain.has_skid() { Ready::Skid } else { Ready::Passes };
+                changes.push((edge, Chain { latency: chain.latency - 1, ready, ..chain }));
+            }
+        }
+        let saving = |&(edge, chain): &(usize, Chain)| {
+            self.problem.cost(edge, self.chains[edge]) - self.problem.cost(edge, chain)
+        };
+        if changes.iter().map(saving).sum::<i64>() >= 0 && self.change(&changes) {
+            self.free_latency[input] += 1;
+            step.outputs().for_each(|edge| self.free_latency[edge] -= 1);
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Buffer placement: latencies, cuts for the period, and slots for throughput. `docs/placement.md` has the method.
+
+mod chain;
+mod clock;
+mod draft;
+mod limits;
+mod problem;
+mod search;
+mod sizing;
+mod stages;
+mod tension;
+mod wiring;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use chain::Chain;
+use search::Search;
+
+use crate::diagnostic::Result;
+use crate::dialect::buffer::BufferOp;
+use crate::ir::{Module, Use};
+use crate::timing::Device;
+
+/// What a placement is asked for, beyond what the IR says.
+#[derive(Default)]
+pub(crate) struct Demands<'a> {
+    /// In ns; without one, the period with the shortest run is chosen.
+    pub period: Option<f64>,
+    /// The tokens that each channel of the netlist carried in a run.
+    pub profile: Option<&'a [u64]>,
+    /// Operands that need a register, and those that need a skid slot.
+    pub registers: BTreeSet<Use>,
+    pub skids: BTreeSet<Use>,
+}
+
+/// Gives latencies to the ops that lack one, and adds buffers. Returns the period built for.
+pub(crate) fn place(module: &mut Module, device: &Device, demands: &Demands<'_>) -> Result<f64> {
+    let (period, chains) = Search::new(module, device, demands).run()?;
+    // The copies of a function share its buffers.
+    let mut shared = BTreeMap::<Use, Chain>::new();
+    for (at, chain) in chains {
+        shared.entry(at).and_modify(|other| *other = other.covering(chain)).or_insert(chain);
+    }
+    for (at, chain) in shared {
+        for (buffer, suffix) in chain.buffers() {
+            module.insert_before::<BufferOp>(at, suffix, buffer.attrs())?;
+        }
+    }
+    Ok(period)
+}
