@@ -6,6 +6,7 @@ mod deadlock;
 pub mod interpreter;
 mod meter;
 pub mod native;
+pub mod protocol;
 pub mod vectors;
 mod verdict;
 pub mod verilator;

@@ -108,11 +108,20 @@ impl Rtl<'_> {
     }
 
     fn instantiate(&self, op: Op<'_>, text: &mut String) -> crate::diagnostic::Result<()> {
-        let (name, comment) = (self.names.instance(op.id()), self.comment(op));
         let outputs =
             if op.kind().is_terminator { &self.names.interface(op.func()).results[..] } else { &[] };
         let wires = op.operands().iter().copied().chain(op.results()).map(|value| self.names.wire(value));
-        let wires = wires.chain(outputs.iter().map(String::as_str));
+        self.write_instance(op, wires.chain(outputs.iter().map(String::as_str)), text)
+    }
+
+    /// Appends an op's instance, with its operands and then its results on these wires.
+    pub fn write_instance<'w>(
+        &'w self,
+        op: Op<'w>,
+        wires: impl Iterator<Item = &'w str>,
+        text: &mut String,
+    ) -> crate::diagnostic::Result<()> {
+        let (name, comment) = (self.names.instance(op.id()), self.comment(op));
         if let Some(callee) = op.callee() {
             let interface = self.names.interface(callee);
             let ports = interface

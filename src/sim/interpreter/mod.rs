@@ -1,8 +1,10 @@
 //! The reference meaning of the IR. It steps in cycles, and agrees with the RTL cycle for cycle.
 
 mod machine;
+mod solo;
 
 pub(super) use machine::Machine;
+pub use solo::Solo;
 
 use super::bench::patience;
 use super::{Call, Deadlock, Ending, Meter, Outcome, Settings, Values};
