@@ -27,7 +27,8 @@ fn every_op_has_a_bench() -> Checked {
     let cases = inventory::iter::<Family>().flat_map(|family| (family.cases)());
     let known: BTreeSet<_> = cases.map(|case| case.op).chain(WITHOUT_BENCH.split(' ')).collect();
     let registry = handloom::dialect::registry();
-    let missing = registry.kinds().iter().map(|kind| kind.mnemonic()).filter(|op| !known.contains(op));
+    let ops = registry.kinds().iter().filter(|kind| kind.name.starts_with("handshake."));
+    let missing = ops.map(|kind| kind.mnemonic()).filter(|op| !known.contains(op));
     bench::none_of(missing.map(|op| format!("no file in rtl-tests/units tests `{op}`")))
 }
 

@@ -21,9 +21,12 @@ pub(super) fn wrapping(
     Ok(Box::new(move |a, b| Bits::wrap(exact(read(a), read(b)), to)))
 }
 
-/// A core that is one assignment. `{a}` and `{b}` stand for the operands.
+/// A core that is one assignment. `{a}` and `{b}` stand for the operands, and `{by}` for `{b}` as a shift.
 pub(super) fn assign(wires: Wires, expression: &str) -> askama::Result<String> {
-    Ok(format!("  assign {} = {};", wires.y, expression.replace("{a}", wires.a).replace("{b}", wires.b)))
+    // Verilator refuses to shift by a constant of more than 32 bits.
+    let by = if wires.b_is_constant { "({b} < W'(W) ? 32'({b}) : W)" } else { "{b}" };
+    let expression = expression.replace("{by}", by).replace("{a}", wires.a).replace("{b}", wires.b);
+    Ok(format!("  assign {} = {expression};", wires.y))
 }
 
 /// A shift of the whole width or more leaves only zeros or sign bits.
@@ -65,9 +68,9 @@ integer_ops! {
     AndIOp "andi" INT_BINARY: wrapping(UNSIGNED, |a, b| a & b), "{a} & {b}";
     OrIOp "ori" INT_BINARY: wrapping(UNSIGNED, |a, b| a | b), "{a} | {b}";
     XorIOp "xori" INT_BINARY: wrapping(UNSIGNED, |a, b| a ^ b), "{a} ^ {b}";
-    ShlIOp "shli" INT_BINARY: shift(UNSIGNED, |a, by| a << by), "{a} << {b}";
-    ShrSiOp "shrsi" INT_BINARY: shift(SIGNED, |a, by| a >> by), "$signed({a}) >>> {b}";
-    ShrUiOp "shrui" INT_BINARY: shift(UNSIGNED, |a, by| a >> by), "{a} >> {b}";
+    ShlIOp "shli" INT_BINARY: shift(UNSIGNED, |a, by| a << by), "{a} << {by}";
+    ShrSiOp "shrsi" INT_BINARY: shift(SIGNED, |a, by| a >> by), "$signed({a}) >>> {by}";
+    ShrUiOp "shrui" INT_BINARY: shift(UNSIGNED, |a, by| a >> by), "{a} >> {by}";
     MaxSiOp "maxsi" INT_BINARY: wrapping(SIGNED, Ord::max), "$signed({a}) < $signed({b}) ? {b} : {a}";
     MaxUiOp "maxui" INT_BINARY: wrapping(UNSIGNED, Ord::max), "{a} < {b} ? {b} : {a}";
     MinSiOp "minsi" INT_BINARY: wrapping(SIGNED, Ord::min), "$signed({a}) < $signed({b}) ? {a} : {b}";
