@@ -3,23 +3,42 @@
 //! - every operand is a live value of the op's own function;
 //! - an op has the ports that its definition declares, and ports that share a width have one data type;
 //! - the op's own rules hold;
-//! - a function with a body has one terminator, whose operands have the function's result types.
+//! - a function with a body has one terminator, whose operands have the function's result types;
+//! - no function contains itself, directly or through others.
 //!
 //! Names are unique by construction. One consumer for each channel is the netlist's concern.
 
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::contract::{Ports, Rule, ensure};
 use super::{Def, FuncId, Module, Op, OpId, Scalar, ValueId};
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Error, Result, quoted};
 
 /// Checks every invariant, and reports each op and function that breaks one.
 pub fn verify(module: &Module) -> Result<()> {
     // An op's own rules may look at its neighbours, so they wait until all wiring is sound.
     verify_each(module, wiring)?;
     verify_each(module, |op| (op.kind().verify)(op))?;
-    Error::check(module.funcs().filter_map(|func| Some(module.func_error(func, body(module, func).err()?))))
+    Error::check(module.funcs().filter_map(|func| Some(module.func_error(func, body(module, func).err()?))))?;
+    no_recursion(module)
+}
+
+fn no_recursion(module: &Module) -> Result<()> {
+    let instances: Vec<_> = module.ops().filter_map(|op| Some((op, op.callee()?))).collect();
+    let calls = instances.iter().map(|(op, callee)| (op.func().as_u32(), callee.as_u32()));
+    let rings = kosaraju_scc(&DiGraph::<(), ()>::from_edges(calls));
+    let mut ring_of = vec![0; module.funcs.len()];
+    for (number, ring) in rings.iter().enumerate() {
+        ring.iter().for_each(|func| ring_of[func.index()] = number);
+    }
+    let ring = |func: FuncId| ring_of[func.as_u32() as usize];
+    let recursive = instances.iter().filter(|(op, callee)| ring(op.func()) == ring(*callee));
+    Error::check(recursive.map(|(op, callee)| {
+        op.error(format!("{} would contain itself", quoted(module.func(*callee).name())))
+    }))
 }
 
 /// Checks that every op has a name.

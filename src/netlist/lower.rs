@@ -79,12 +79,7 @@ impl<'m> Lowering<'m> {
 
     fn add_instance(&mut self, op: Op<'_>, callee: FuncId, scope: usize) -> Result<usize> {
         let module = self.netlist.module;
-        let outer = self.netlist.instances(scope);
-        if op.func() == callee || outer.iter().any(|&instance| module.op(instance).func() == callee) {
-            return Err(op
-                .error(format!("{} would contain itself", quoted(module.func(callee).name())))
-                .into());
-        } else if outer.len() == MAX_DEPTH
+        if self.netlist.instances(scope).len() == MAX_DEPTH
             || self.netlist.pins.len() > 2 * (module.value_count() + MAX_UNFOLDED)
         {
             let limits = format!("{MAX_DEPTH} levels or {MAX_UNFOLDED} copied channels");
