@@ -44,4 +44,5 @@ module handloom__bench (
       });
       {%- endfor %}
     end
+{{- monitor }}
 endmodule

@@ -45,6 +45,8 @@ struct View<'a> {
     probes: Vec<[String; 2]>,
     /// The paths of the channels on which a transfer is progress.
     watched: Vec<String>,
+    /// Further items of the module.
+    monitor: &'a str,
 }
 
 impl Layout {
@@ -73,7 +75,7 @@ impl Layout {
         Self { ports, channels: netlist.graph().edge_count(), fields, driven_words, sensed_words }
     }
 
-    pub fn render(&self, rtl: &Rtl<'_>) -> askama::Result<String> {
+    pub fn render(&self, rtl: &Rtl<'_>, monitor: &str) -> askama::Result<String> {
         let (netlist, free) = (rtl.netlist(), rtl.netlist().free_running());
         let (mut probes, mut watched) = (Vec::new(), Vec::new());
         for channel in netlist.graph().edge_indices() {
@@ -83,6 +85,6 @@ impl Layout {
             probes.push(pins.map(|pin| format!("dut.{path}_{pin}")));
             watched.extend((is_handshake && !free[channel.index()]).then_some(path));
         }
-        View { layout: self, top: rtl.top(), probes, watched }.render()
+        View { layout: self, top: rtl.top(), probes, watched, monitor }.render()
     }
 }

@@ -3,6 +3,7 @@
 mod bench;
 mod build;
 mod job;
+mod monitor;
 
 use std::fs;
 use std::io::{BufReader, Read};
@@ -23,6 +24,9 @@ pub struct Probes {
     /// Write a VCD waveform of every signal [default: trace.vcd]
     #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "trace.vcd", value_parser = waveform_path)]
     pub trace: Option<PathBuf>,
+    /// Fail if any op withdraws or changes a token before it is taken
+    #[arg(long)]
+    pub check_protocol: bool,
 }
 
 /// The file name is optional, so the word after `--trace` could be the input, which must not be written over.
@@ -70,7 +74,11 @@ pub fn measure(
     meter: &mut Meter,
 ) -> Result<Outcome> {
     let layout = bench::Layout::new(rtl);
-    let mut sources = vec![(bench::FILE.to_owned(), layout.render(rtl)?.into_bytes())];
+    let monitor = if probes.check_protocol { monitor::render(rtl)? } else { String::new() };
+    let mut sources = vec![(bench::FILE.to_owned(), layout.render(rtl, &monitor)?.into_bytes())];
+    sources.extend(
+        probes.check_protocol.then(|| (monitor::CHECKER_FILE.into(), super::protocol::CHECKER.into())),
+    );
     for (name, contents) in rtl.files() {
         let mut text = Vec::new();
         contents(&mut text).on("render", Path::new(&name))?;
@@ -94,13 +102,12 @@ pub fn measure(
         command.args([&job, &report, &waveform]).stderr(writer);
         tools::run(&mut command, "the cache was cleared meanwhile; run again")
     })?;
-    // Users' own RTL may print.
-    eprint!("{said}");
     if let Some(trace) = &probes.trace {
         crate::output::replace_file(trace, |out| {
             std::io::copy(&mut fs::File::open(&waveform)?, out).map(drop)
         })?;
     }
+    monitor::judge(rtl.netlist(), &said)?;
     job::read(&layout, &fs::read(&report).on("read", &report)?, settings, meter.lately())
         .ok_or("it is cut short")
         .on("read", &report)
