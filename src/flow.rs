@@ -11,7 +11,7 @@ use crate::netlist::Netlist;
 use crate::output::{Contents, replace_files};
 use crate::passes::Context;
 use crate::timing::Device;
-use crate::verilog::Rtl;
+use crate::verilog::{Rtl, bind_externals};
 use crate::{mlir, passes};
 
 /// How to build. Every command that builds takes the same options.
@@ -27,6 +27,9 @@ pub struct Options {
     /// The clock period to build for; without it the compiler chooses
     #[arg(long, value_name = "NS", value_parser = period)]
     pub period: Option<f64>,
+    /// Bind external functions to Verilog, as this RTL configuration of Dynamatic's says; may be repeated
+    #[arg(long, value_name = "FILE")]
+    pub rtl_config: Vec<PathBuf>,
     /// How to read C and LLVM IR.
     #[command(flatten)]
     pub frontend: frontend::Options,
@@ -92,6 +95,7 @@ impl Design {
         // Names come first, so that they do not depend on which function is the top.
         module.name_all();
         module.keep_only(top);
+        bind_externals(&mut module, &options.rtl_config)?;
         let context = options.context()?;
         passes::run(&mut module, passes::BUILDABLE, &context)?;
         Ok(Self { module, top, context, c: None })

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::header::Header;
 use super::units::Instance;
-use super::{Pin, Rtl, ident};
+use super::{Pin, Rtl, external, ident};
 use crate::ir::contract::Param;
 use crate::ir::{FuncId, Op, OpId, Type, ValueId};
 use crate::parallel;
@@ -122,7 +122,11 @@ impl Rtl<'_> {
         text: &mut String,
     ) -> crate::diagnostic::Result<()> {
         let (name, comment) = (self.names.instance(op.id()), self.comment(op));
-        if let Some(callee) = op.callee() {
+        if external::is_external(op) {
+            let mut instance = external::Instantiation::of(op, wires).map_err(|cause| op.error(cause))?;
+            (instance.name, instance.comment) = (name, comment);
+            return Ok(instance.render_into(text)?);
+        } else if let Some(callee) = op.callee() {
             let interface = self.names.interface(callee);
             let ports = interface
                 .arguments

@@ -33,20 +33,25 @@ const KEYWORDS: &str = "accept_on alias always always_comb always_ff always_latc
     uwire var vectored virtual void wait wait_order wand weak weak0 weak1 while wildcard wire with within wor xnor xor \
     bool mailbox process semaphore std wone wreal";
 
-/// Whether `name` can be an identifier as it is.
-pub(super) fn is_legal(name: &str) -> bool {
+/// Whether Verilog reads `name` as one identifier.
+pub(super) fn is_identifier(name: &str) -> bool {
     static RESERVED: LazyLock<HashSet<&str>> = LazyLock::new(|| KEYWORDS.split(' ').collect());
+    name.bytes().next().is_some_and(|first| !first.is_ascii_digit())
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        && !RESERVED.contains(name)
+}
+
+/// Whether `name` can be one of our identifiers as it is.
+pub(super) fn is_legal(name: &str) -> bool {
     let bytes = name.as_bytes();
     let looks_mapped = bytes.len() > HASH_DIGITS + 2 && {
         let (head, hash) = bytes.split_at(bytes.len() - HASH_DIGITS);
         head.ends_with(b"_h") && hash.iter().all(u8::is_ascii_hexdigit)
     };
-    (1..=MAX_LENGTH).contains(&bytes.len())
-        && !bytes[0].is_ascii_digit()
-        && bytes.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    bytes.len() <= MAX_LENGTH
+        && is_identifier(name)
         && !bytes.windows(2).any(|pair| pair == b"__")
         && !looks_mapped
-        && !RESERVED.contains(name)
 }
 
 /// The readable part of a name: its letters and digits, with one `_` for each run of anything else.

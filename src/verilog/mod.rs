@@ -1,5 +1,6 @@
 //! SystemVerilog from a checked netlist: identifiers, and the views that templates render.
 
+mod external;
 mod function;
 mod header;
 mod ident;
@@ -11,10 +12,11 @@ mod wrapper;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use external::bind_externals;
 pub use names::{Interface, Names};
 pub use pins::{Load, Pin};
 
-use crate::diagnostic::{Error, Result, quoted};
+use crate::diagnostic::Result;
 use crate::ir::{FuncId, OpId};
 use crate::netlist::Netlist;
 use crate::output::Contents;
@@ -36,15 +38,9 @@ impl<'a> Rtl<'a> {
         let module = netlist.module();
         let funcs = Vec::from_iter(netlist.scopes().iter().map(|scope| scope.func).collect::<BTreeSet<_>>());
         let ops: Vec<_> = funcs.iter().flat_map(|&func| module.ops_in_order(func)).collect();
-        let unbound = ops.iter().map(|&op| module.op(op)).filter_map(|op| {
-            let callee = module.func(op.callee()?);
-            callee
-                .is_external()
-                .then(|| op.error(format!("the external function {} has no RTL", quoted(callee.name()))))
-        });
-        Error::check(unbound)?;
         let names = Names::new(module, netlist.top(), &funcs, &ops)?;
-        let modules = units::write_modules(module, &ops, &names.prefix)?;
+        let mut modules = units::write_modules(module, &ops, &names.prefix)?;
+        modules.extend(external::sources(module, &ops, &names.interface(netlist.top()).module)?);
         Ok(Self { netlist, names, funcs, ops, modules })
     }
 
