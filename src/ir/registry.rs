@@ -65,6 +65,28 @@ pub struct Registry {
 
 impl Registry {
     /// Adds `T`. Adding it again does nothing; adding another type under its name is an error.
+    ///
+    /// A handle that holds data does not compile:
+    ///
+    /// ```compile_fail,E0080
+    /// use handloom::ir::contract::{OpDef, Port};
+    /// use handloom::ir::{OpHandle, OpId, Registry};
+    ///
+    /// #[derive(Clone, Copy)]
+    /// struct QueueOp { id: OpId, depth: u32 }
+    /// # impl OpHandle for QueueOp {
+    /// #     fn from_id(id: OpId) -> Self { Self { id, depth: 0 } }
+    /// #     fn id(self) -> OpId { self.id }
+    /// # }
+    /// # impl OpDef for QueueOp {
+    /// #     const NAME: &'static str = "my.queue";
+    /// #     const SYNTAX: &'static [&'static str] = &[];
+    /// #     const OPERANDS: &'static [Port<'static>] = &[];
+    /// #     const RESULTS: &'static [Port<'static>] = &[];
+    /// # }
+    ///
+    /// Registry::default().register::<QueueOp>();
+    /// ```
     pub fn register<T: OpDef>(&mut self) -> Result<()> {
         assert_holds_no_data::<T>();
         let refuse = |cause: String| {

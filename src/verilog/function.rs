@@ -17,7 +17,6 @@ use crate::parallel;
 struct Opening<'a> {
     name: String,
     header: Header<'a>,
-    is_top: bool,
 }
 
 #[derive(Template)]
@@ -57,8 +56,7 @@ impl Rtl<'_> {
     pub(super) fn write_function(&self, func: FuncId, out: &mut dyn Write) -> io::Result<()> {
         let module = self.netlist.module();
         let name = ident::comment(module.func(func).name());
-        Opening { name, header: self.function_header(func), is_top: func == self.netlist.top() }
-            .write_into(out)?;
+        Opening { name, header: self.function_header(func) }.write_into(out)?;
         let ops: Vec<_> = module.ops_in_order(func).collect();
         // Rendering into a string cannot fail, and every unit was checked when the design was made.
         parallel::write_all(out, &ops, |&op, text| {

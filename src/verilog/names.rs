@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::Pin;
 use super::ident::{self, identifier};
 use crate::diagnostic::{Result, quoted};
-use crate::ir::{FuncId, Module, OpId, Type, ValueId};
+use crate::ir::{FuncId, Module, Op, OpId, Type, ValueId};
 use crate::netlist::{ChannelId, Netlist};
 
 /// The Verilog names of one function. A port's wires are its name followed by each [`Pin`]'s suffix.
@@ -22,7 +22,7 @@ pub struct Interface {
     pub arguments: Vec<String>,
     /// One for each result.
     pub results: Vec<String>,
-    /// Every wire of those ports.
+    /// Every wire of those ports, in lower case.
     taken: HashSet<String>,
 }
 
@@ -52,7 +52,12 @@ impl Interface {
             .enumerate()
             .filter_map(|(at, (kept, port))| kept.or_else(|| rename(at, port)))
             .collect();
-        Self { module: name, results: names.split_off(func.arguments().len()), arguments: names, taken }
+        Self {
+            module: name,
+            results: names.split_off(func.arguments().len()),
+            arguments: names,
+            taken: taken.iter().map(|wire| wire.to_ascii_lowercase()).collect(),
+        }
     }
 }
 
@@ -81,12 +86,13 @@ impl<'m> Names<'m> {
             interfaces[func] =
                 Interface::new(module, func, if func == top { top_module.clone() } else { inner() });
         }
+        let is_free = case_blind_freedom(module, ops, &interfaces);
         let named: Vec<_> = ops
             .par_iter()
             .with_min_len(4096)
             .map(|&op| {
                 let op = module.op(op);
-                let instance = identifier(op.label(), !interfaces[op.func()].taken.contains(op.label()));
+                let instance = identifier(op.label(), is_free(op));
                 let wires: SmallVec<[Box<str>; 2]> = match op.callee() {
                     // A function's ports may have any names.
                     Some(_) => (0..op.results().len())
@@ -99,6 +105,7 @@ impl<'m> Names<'m> {
                 (instance, wires)
             })
             .collect();
+        drop(is_free);
         let mut names = Self {
             prefix,
             interfaces,
@@ -147,5 +154,27 @@ impl<'m> Names<'m> {
         let instances = netlist.instances(netlist.scope_of_channel(channel));
         let steps = instances.iter().map(|&instance| self.instance(instance));
         steps.chain([self.wire(netlist.graph()[channel].value)]).collect::<Vec<_>>().join(".")
+    }
+}
+
+/// Whether an op may keep its name. Tools and file systems confuse names that differ only in case, so a name gives way
+/// to a port that it is like, and a name with capitals to any op that it is like.
+fn case_blind_freedom<'a>(
+    module: &'a Module,
+    ops: &[OpId],
+    interfaces: &'a SecondaryMap<FuncId, Interface>,
+) -> impl Fn(Op<'_>) -> bool + use<'a> {
+    let folded =
+        |name: &str| name.bytes().any(|byte| byte.is_ascii_uppercase()).then(|| name.to_ascii_lowercase());
+    let mut spellings = HashMap::<_, u32>::default();
+    for name in ops.iter().filter_map(|&op| folded(module.op(op).label())) {
+        *spellings.entry(name).or_default() += 1;
+    }
+    move |op| {
+        let is_port = |name: &str| interfaces[op.func()].taken.contains(name);
+        match folded(op.label()) {
+            Some(name) => spellings[&name] == 1 && module.op_named(&name).is_none() && !is_port(&name),
+            None => !is_port(op.label()),
+        }
     }
 }

@@ -1,0 +1,53 @@
+use handloom::dialect::steering::BrOp;
+use handloom::ir::{Module, NewOp, OpHandle, Type, Use};
+use handloom::netlist::Netlist;
+
+use crate::{assert_has, function, parse, refusal};
+
+fn named(body: &str) -> Module {
+    let mut module = parse(&function(body));
+    module.name_all();
+    module
+}
+
+fn refused(module: &Module) -> String {
+    refusal(Netlist::checked(module, module.top(None).unwrap()))
+}
+
+#[test]
+fn units_and_ports_are_nodes_and_channels_are_edges() {
+    let module = named("%c:2 = fork [2] %x : <i8>\n%y = addi %c#0, %c#1 : <i8>\nend %y : <i8>");
+    let netlist = Netlist::checked(&module, module.top(None).unwrap()).unwrap();
+    let ends = |channel| <[_; 2]>::from(netlist.ends(channel)).map(|node| netlist.name(node)).join(">");
+    let channels: Vec<_> = netlist.graph().edge_indices().map(ends).collect();
+    assert_eq!(channels, ["x>fork0", "fork0>addi0", "fork0>addi0", "addi0>out0"]);
+}
+
+#[test]
+fn a_port_has_one_driver_and_one_reader() {
+    let error =
+        refused(&named("%y = addi %x, %x : <i8>\n%z = noti %y : <i8>\n%s = source : <>\nend %z : <i8>"));
+    assert_has(
+        &error,
+        &[
+            "addi `addi0`: operand `rhs` has another consumer",
+            "source `source0`: result `outs` has no consumer",
+        ],
+    );
+}
+
+#[test]
+fn widths_must_match() {
+    let mut module = named("end %x : <i8>");
+    let end = module.op_named("end0").unwrap();
+    let (at, func, x) = (Use { op: end.id(), operand: 0 }, end.func(), end.operand(0));
+    let wider: BrOp = module.add(func, NewOp::new([x], [Type::int(9)])).unwrap();
+    module.set_operand(at, module.op(wider.id()).result(0));
+    assert_has(&refused(&module), &["end `end0`", "does not have the width"]);
+}
+
+#[test]
+fn a_combinational_loop_is_refused_with_its_ops() {
+    let error = refused(&named("%m = merge %x, %c#0 : <i8>\n%c:2 = fork [2] %m : <i8>\nend %c#1 : <i8>"));
+    assert_has(&error, &["combinational loop", "merge `merge0`", "fork `fork0`"]);
+}
