@@ -10,6 +10,8 @@ module {{ m.name }} #(
   // A tree, written a word at a time so that it simulates quickly. Before each level, bit i of
   // `any` and `digit` describes the 2^level bits from i down: whether they hold a one, and one
   // digit of their count. Only the top bit is read, so synthesis keeps only the tree beneath it.
+  // A function's names seem, to Verilator 5.006, to hide the design's top ports.
+  // verilator lint_off VARHIDDEN
   function automatic logic [LEVELS-1:0] tree(input logic [W-1:0] bits);
     logic [W-1:0] any, digit;
     for (int place = 0; place < LEVELS; place++) begin
@@ -23,6 +25,7 @@ module {{ m.name }} #(
       tree[place] = digit[W-1];
     end
   endfunction
+  // verilator lint_on VARHIDDEN
 
   assign count = tree(value);
 endmodule

@@ -21,6 +21,8 @@ module {{ m.name }} #(
   localparam int SLICE = (P + ROWS - 1) / ROWS;
   localparam int ROW = P + SLICE;
 
+  // A function's names seem, to Verilator 5.006, to hide the design's top ports.
+  // verilator lint_off VARHIDDEN
   function automatic logic [ROWS*ROW-1:0] multiply(input logic [P-1:0] x, input logic [P-1:0] y);
     logic [ROWS*SLICE-1:0] slices;
     slices = (ROWS * SLICE)'(y);
@@ -31,6 +33,7 @@ module {{ m.name }} #(
     sum = '0;
     for (int i = 0; i < ROWS; i++) sum = sum + ((2 * P)'(rows[i*ROW+:ROW]) << i * SLICE);
   endfunction
+  // verilator lint_on VARHIDDEN
 
   // Step 1: unpack.
   logic a_zero, a_infinite, a_nan, b_zero, b_infinite, b_nan, infinite1, nan1;

@@ -11,6 +11,8 @@ module {{ m.name }} #(
 );
   localparam int LEVELS = $clog2(W);
 
+  // A function's names seem, to Verilator 5.006, to hide the design's top ports.
+  // verilator lint_off VARHIDDEN
   function automatic logic [KEPT-1:0] shift(input logic [W-1:0] bits, input logic [LEVELS-1:0] by);
     logic [W-1:0] rest;
     logic lost;
@@ -22,6 +24,7 @@ module {{ m.name }} #(
     end
     shift = rest[KEPT-1:0] | KEPT'(lost);
   endfunction
+  // verilator lint_on VARHIDDEN
 
   assign shifted = shift(value, |amount[AMOUNT-1:LEVELS] ? {LEVELS{1'b1}} : amount[LEVELS-1:0]);
 endmodule
