@@ -1,7 +1,11 @@
 //! From an input file to a buildable design, and from that to files on disk.
 
+mod annotate;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+pub use annotate::{Annotated, Matched};
 
 use crate::diagnostic::Result;
 use crate::frontend::cfg::Cfg;
@@ -10,7 +14,7 @@ use crate::ir::{FuncId, Module, Registry};
 use crate::netlist::Netlist;
 use crate::output::{Contents, replace_files};
 use crate::passes::Context;
-use crate::timing::Device;
+use crate::timing::{AnnotationFile, Device};
 use crate::verilog::{Rtl, bind_externals};
 use crate::{mlir, passes};
 
@@ -27,6 +31,9 @@ pub struct Options {
     /// The clock period to build for; without it the compiler chooses
     #[arg(long, value_name = "NS", value_parser = period)]
     pub period: Option<f64>,
+    /// A timing report or an annotation file, as `annotate` reads; its figures override the model's
+    #[arg(long, value_name = "FILE")]
+    pub annotations: Option<PathBuf>,
     /// Bind external functions to Verilog, as this RTL configuration of Dynamatic's says; may be repeated
     #[arg(long, value_name = "FILE")]
     pub rtl_config: Vec<PathBuf>,
@@ -46,7 +53,13 @@ impl Options {
     /// Loads the device.
     pub fn context(&self) -> Result<Context> {
         let device = self.device.as_deref().map(Device::load).transpose()?.unwrap_or_default();
-        Ok(Context { device: Arc::new(device), period: self.period, rebuffer: self.rebuffer, profile: None })
+        Ok(Context {
+            device: Arc::new(device),
+            period: self.period,
+            rebuffer: self.rebuffer,
+            profile: None,
+            annotations: None,
+        })
     }
 }
 
@@ -70,6 +83,7 @@ pub fn lower(cfg: Cfg, registry: &Arc<Registry>, _: &Options) -> Result<Module> 
 }
 
 /// IR in which every decision has been made: it has only to be lowered.
+#[derive(Clone)]
 pub struct Design {
     /// The top function, and the functions that it needs.
     pub module: Module,
@@ -79,6 +93,8 @@ pub struct Design {
     pub context: Context,
     /// The C that it was made from.
     pub c: Option<c::Unit>,
+    /// How much of the annotations matched, if there were any.
+    pub matched: Option<Matched>,
 }
 
 impl Design {
@@ -97,8 +113,15 @@ impl Design {
         module.keep_only(top);
         bind_externals(&mut module, &options.rtl_config)?;
         let context = options.context()?;
+        match &options.annotations {
+            Some(path) => Self::annotated(module, top, context, AnnotationFile::read(path)?),
+            None => Self::build(module, top, context),
+        }
+    }
+
+    pub(crate) fn build(mut module: Module, top: FuncId, context: Context) -> Result<Self> {
         passes::run(&mut module, passes::BUILDABLE, &context)?;
-        Ok(Self { module, top, context, c: None })
+        Ok(Self { module, top, context, c: None, matched: None })
     }
 
     /// Its checked netlist.
@@ -109,11 +132,15 @@ impl Design {
 
 /// Writes `rtl/`, `<top>.f`, `<top>.mlir` and `names.json` into `folder`, all or nothing.
 pub fn write(rtl: &Rtl<'_>, folder: &Path) -> Result<()> {
+    replace_files(folder, &files(rtl))
+}
+
+pub(crate) fn files<'a>(rtl: &'a Rtl<'_>) -> Vec<(String, Contents<'a>)> {
     let mut files: Vec<(String, Contents<'_>)> =
         rtl.files().into_iter().map(|(name, contents)| (format!("rtl/{name}"), contents)).collect();
     let list: String = files.iter().map(|(name, _)| format!("{name}\n")).collect();
     files.push((format!("{}.f", rtl.top()), Box::new(move |out| out.write_all(list.as_bytes()))));
     files.push((format!("{}.mlir", rtl.top()), Box::new(|out| mlir::write(rtl.netlist().module(), out))));
     files.push(("names.json".into(), Box::new(|out| rtl.write_names(out))));
-    replace_files(folder, &files)
+    files
 }

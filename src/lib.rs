@@ -33,6 +33,7 @@ mod parallel;
 pub mod passes;
 mod placement;
 pub mod sim;
+pub mod synth;
 pub mod timing;
 pub mod tools;
 pub mod verilog;

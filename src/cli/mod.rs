@@ -1,9 +1,12 @@
 //! The command line: a thin shell over the library, one file for each command.
 
+mod annotate;
 mod check;
 mod compile;
 mod opt;
 mod simulate;
+mod synth;
+mod timing;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -41,6 +44,9 @@ enum Command {
     Run(simulate::Run),
     Check(check::Check),
     Opt(opt::Opt),
+    Timing(timing::Time),
+    Annotate(annotate::Annotate),
+    Synth(synth::Synth),
 }
 
 /// The input file, and how to build it.
@@ -56,7 +62,9 @@ struct Input {
 impl Input {
     /// The design lives until the process ends, since freeing a large one takes longer than leaving it.
     fn design(&self, registry: &Arc<Registry>) -> Result<&'static Design> {
-        Ok(Box::leak(Box::new(Design::read(&self.input, registry, &self.options)?)))
+        let design = Design::read(&self.input, registry, &self.options)?;
+        design.matched.iter().for_each(|matched| _ = writeln!(std::io::stderr(), "annotations: {matched}"));
+        Ok(Box::leak(Box::new(design)))
     }
 }
 
@@ -83,6 +91,9 @@ pub fn main(registry: Registry) -> ExitCode {
         Command::Run(command) => command.run(&registry),
         Command::Check(command) => command.run(&registry),
         Command::Opt(command) => command.run(&registry),
+        Command::Timing(command) => command.run(&registry),
+        Command::Annotate(command) => command.run(&registry),
+        Command::Synth(command) => command.run(&registry),
     };
     let report = report.unwrap_or_else(|error| {
         writeln!(std::io::stderr(), "{error}").ok();

@@ -1,3 +1,4 @@
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -8,6 +9,7 @@ use super::{Input, Report};
 use crate::diagnostic::Result;
 use crate::ir::Registry;
 use crate::passes::{self, Pass};
+use crate::timing::AnnotationFile;
 use crate::{flow, mlir, output};
 
 /// Run passes and print the IR; with no pass, a round trip
@@ -38,6 +40,12 @@ impl Opt {
         }
         if let Some(top) = &self.input.options.top {
             module.keep_only(module.top(Some(top))?);
+        }
+        if let Some(file) = &self.input.options.annotations {
+            let options = flow::Options { annotations: None, ..self.input.options.clone() };
+            let annotated = flow::Annotated::new(module, AnnotationFile::read(file)?, &options)?;
+            writeln!(std::io::stderr(), "annotations: {}", annotated.matched).ok();
+            module = annotated.module;
         }
         passes::run(&mut module, &self.passes, &self.input.options.context()?)?;
         match self.output.filter(|path| path.as_os_str() != "-") {

@@ -1,5 +1,6 @@
 //! Passes from IR to IR, one file each, and their manager.
 
+mod annotate;
 mod cut_loops;
 mod latency;
 mod materialize;
@@ -10,7 +11,7 @@ use std::sync::Arc;
 
 use crate::diagnostic::Result;
 use crate::ir::{self, Module};
-use crate::timing::Device;
+use crate::timing::{Annotations, Device};
 
 /// A transformation of a module.
 #[derive(Clone, Copy)]
@@ -36,6 +37,8 @@ pub struct Context {
     pub rebuffer: bool,
     /// The tokens that each channel carried in a run, in the order of the netlist without buffers.
     pub profile: Option<Vec<u64>>,
+    /// Figures by op name, for ops that may not exist yet.
+    pub annotations: Option<Arc<Annotations>>,
 }
 
 /// Names every unnamed op. The manager does that after any pass, so this one does nothing else.
@@ -62,7 +65,7 @@ pub const ALL: &[Pass] =
 
 /// What makes valid IR buildable. Loops are cut last, since a latency or a fork changes the paths.
 pub const BUILDABLE: &[Pass] =
-    &[NAME_ALL, MATERIALIZE, PLACE_BUFFERS, SET_LATENCIES, ORDER_QUEUES, CUT_LOOPS];
+    &[NAME_ALL, MATERIALIZE, annotate::ANNOTATE, PLACE_BUFFERS, SET_LATENCIES, ORDER_QUEUES, CUT_LOOPS];
 
 /// Runs passes in order on a valid module. After each, every op is named and the module is verified.
 pub fn run(module: &mut Module, passes: &[Pass], context: &Context) -> Result<()> {

@@ -28,7 +28,11 @@ pub enum End {
 impl End {
     const ALL: [Self; 4] = [Self::Data, Self::Valid, Self::Ready, Self::Register];
 
-    fn name(self) -> &'static str {
+    pub(super) fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|end| end.name() == name)
+    }
+
+    pub(crate) fn name(self) -> &'static str {
         ["data", "valid", "ready", "register"][self as usize]
     }
 }
@@ -56,11 +60,10 @@ impl Leg {
     }
 
     fn named(name: &str) -> Option<Self> {
-        let end = |name| End::ALL.into_iter().find(|end| end.name() == name);
         match name.split_once("_to_") {
-            Some((from, to)) => Some(Self(end(from)?, end(to)?)),
+            Some((from, to)) => Some(Self(End::named(from)?, End::named(to)?)),
             None if name == "internal" => Some(Self::INTERNAL),
-            None => end(name).map(|end| Self(end, end)),
+            None => End::named(name).map(|end| Self(end, end)),
         }
     }
 }
@@ -127,8 +130,13 @@ impl Delays {
 
     /// The measured delays that an op carries.
     pub fn annotated(op: Op<'_>) -> impl Iterator<Item = (Leg, f64)> {
+        Self::annotated_at(op, latency_of(op))
+    }
+
+    /// Those that would hold if it had this latency.
+    pub(super) fn annotated_at(op: Op<'_>, latency: u32) -> impl Iterator<Item = (Leg, f64)> {
         let holds = |attrs: &&Attrs| {
-            attrs.get(Op::LATENCY).is_none_or(|latency| latency.as_count() == Some(latency_of(op)))
+            attrs.get(Op::LATENCY).and_then(Attr::as_count).unwrap_or(latency_of(op)) == latency
         };
         let entries = op.attr(Self::ATTR).and_then(Attr::as_dict).filter(holds);
         entries.into_iter().flat_map(Attrs::iter).filter_map(|(key, value)| {
@@ -173,4 +181,9 @@ pub(super) fn latency_of(op: Op<'_>) -> u32 {
 /// The widest data on any of an op's ports.
 pub(super) fn width_of(op: Op<'_>) -> u32 {
     op.operand_types().chain(op.result_types()).map(|ty| ty.width()).max().unwrap_or(0)
+}
+
+pub(super) fn checked(delay: f64) -> Result<f64, String> {
+    let fits = (0.0..=MAX_DELAY).contains(&delay);
+    fits.then_some(delay).ok_or_else(|| format!("a delay must be from 0 to {MAX_DELAY} ns, not {delay}"))
 }

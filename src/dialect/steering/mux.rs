@@ -3,7 +3,9 @@ use smol_str::format_smolstr;
 use super::{INDEX, INS, OUTS, can_index};
 use crate::dialect::numbered;
 use crate::ir::Op;
-use crate::ir::contract::{Awaited, Firing, Frame, Io, Lane, Lanes, Model, OpDef, Port, Rule, Shape, Side, Unit, ins, outs};
+use crate::ir::contract::{
+    Awaited, Firing, Frame, Io, Lane, Lanes, Model, OpDef, Port, Rule, Shape, Side, Unit, ins, outs,
+};
 use crate::op_handle;
 
 op_handle!(

@@ -34,6 +34,7 @@ const TO_IR: &[&str] =
 const TO_DECLARATIONS: &[&str] = &["-fsyntax-only", "-Xclang", "-ast-print"];
 
 /// One C file, as clang sees it.
+#[derive(Clone)]
 pub struct Unit {
     source: Arc<Source>,
     ir: Arc<Source>,

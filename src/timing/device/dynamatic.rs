@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::format::{Entry, Figure, File, Stages, VERSION, checked};
+use super::format::{Entry, Figure, File, Stages, VERSION};
 use crate::diagnostic::{Error, Result, Source, quoted};
 use crate::timing::End::{Data, Ready, Register, Valid};
+use crate::timing::delays::checked;
 use crate::timing::{Leg, json};
 
 /// The ops that it leaves out because they cost nothing there.

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::Family;
 use crate::timing::Leg;
-use crate::timing::delays::MAX_DELAY;
+use crate::timing::delays::checked;
 
 pub(super) const VERSION: u64 = 1;
 
@@ -38,8 +38,42 @@ pub(super) struct Entry {
     pub per_doubling: BTreeMap<Leg, Figure>,
     /// By width and then by latency.
     pub pipelines: BTreeMap<u32, BTreeMap<u32, Stages>>,
-    /// The delay of one step, where the registers are spread evenly over two more steps than the width.
-    pub step: Option<Figure>,
+    /// In place of `pipelines`, for a core that spreads any number of registers over its steps.
+    pub steps: Option<Steps>,
+}
+
+/// Steps of about equal delay.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Steps {
+    count: Figure,
+    pub delay: Figure,
+    /// Whether the last register follows the last step. If not, the registers leave steps on both sides.
+    #[serde(default)]
+    pub ends_in_register: bool,
+}
+
+impl Steps {
+    pub fn count(&self, width: u32) -> u32 {
+        (self.count.at(width).round() as u32).clamp(1, 1 << 20)
+    }
+
+    /// The least latency for each number of steps in a stage, in rising order.
+    pub fn latencies(&self, width: u32) -> impl Iterator<Item = u32> {
+        let (count, spare) = (self.count(width), u32::from(!self.ends_in_register));
+        (1..=count).rev().map(move |each| count.div_ceil(each) - spare).chain([count])
+    }
+
+    /// `step` is the delay of one.
+    pub fn stages(&self, width: u32, latency: u32, step: f64) -> Stages {
+        let (count, parts) = (self.count(width), latency + u32::from(!self.ends_in_register));
+        let longest = f64::from(count.div_ceil(parts)) * step;
+        Stages {
+            input: longest,
+            internal: if latency > 1 { longest } else { 0.0 },
+            output: if self.ends_in_register { 0.0 } else { f64::from(count / parts) * step },
+        }
+    }
 }
 
 /// The data's delays before the first register, between two, and after the last.
@@ -103,9 +137,4 @@ impl TryFrom<Value> for Figure {
         let points = points.into_iter().map(|(width, delay)| Ok((width, checked(delay)?)));
         Ok(Self { points: points.collect::<Result<_, String>>()?, interpolates: true })
     }
-}
-
-pub(in crate::timing) fn checked(delay: f64) -> Result<f64, String> {
-    let fits = (0.0..=MAX_DELAY).contains(&delay);
-    fits.then_some(delay).ok_or_else(|| format!("a delay must be from 0 to {MAX_DELAY} ns, not {delay}"))
 }

@@ -13,8 +13,9 @@ use serde::Deserialize;
 use super::delays::{latency_of, width_of};
 use super::{Delays, End, Leg, json};
 use crate::diagnostic::{Result, Source};
+use crate::dialect::arith::constant_of;
 use crate::dialect::buffer::{Buffer, BufferOp};
-use crate::ir::Op;
+use crate::ir::{Bits, Op};
 
 /// The longest pipeline that is offered as a variant.
 const MAX_VARIANT: u32 = 1024;
@@ -119,8 +120,8 @@ impl Device {
     pub fn variants(&self, op: Op<'_>) -> Vec<Variant> {
         let Some(usual) = (op.kind().default_latency)(op) else { return Vec::new() };
         let (entry, width) = (self.entry(op), width_of(op));
-        let mut latencies: Vec<u32> = match (&entry.step, pipelines(entry, width)) {
-            (Some(_), _) => (1..=width + 2).rev().map(|each| (width + 2).div_ceil(each)).collect(),
+        let mut latencies: Vec<u32> = match (&entry.steps, pipelines(entry, width)) {
+            (Some(steps), _) => steps.latencies(width).collect(),
             (None, Some(listed)) => listed.keys().copied().collect(),
             (None, None) => vec![usual],
         };
@@ -142,11 +143,17 @@ impl Device {
     fn delays_at(&self, op: Op<'_>, entry: &Entry, latency: u32) -> Delays {
         let width = width_of(op);
         let mut delays = figures(entry, width, op.operands().len().max(op.results().len()));
-        if let Some(step) = &entry.step {
-            delays[Leg::DATA] = f64::from(width + 2) * step.at(width);
+        let mut stepped = None;
+        if let Some(steps) = &entry.steps {
+            // A constant divisor bounds the remainder, which makes every step narrow.
+            let narrow = constant_operand(op).filter(|_| steps.ends_in_register);
+            let step = steps.delay.at(narrow.map_or(width, |bits| width.min(bits.significant_bits() + 1)));
+            delays[Leg::DATA] = f64::from(steps.count(width)) * step;
+            stepped = (latency > 0).then(|| steps.stages(width, latency, step));
         }
         if latency > 0 {
-            let Stages { input, internal, output } = stages(entry, width, latency, delays[Leg::DATA]);
+            let Stages { input, internal, output } =
+                stepped.unwrap_or_else(|| stages(entry, width, latency, delays[Leg::DATA]));
             delays[Leg(End::Data, End::Register)] = input;
             delays[Leg::INTERNAL] = internal;
             delays[Leg(End::Register, End::Data)] = output;
@@ -161,9 +168,7 @@ impl Device {
             let registered = Leg::all().filter(|leg| leg.0 == End::Register || leg.1 == End::Register);
             registered.for_each(|leg| delays[leg] = 0.0);
         }
-        if latency == latency_of(op) {
-            Delays::annotated(op).for_each(|(leg, delay)| delays[leg] = delay);
-        }
+        Delays::annotated_at(op, latency).for_each(|(leg, delay)| delays[leg] = delay);
         delays
     }
 
@@ -182,11 +187,7 @@ impl Device {
             return self.buffer_entry(buffer);
         }
         let kind = crate::dialect::sync::timed_as(op).unwrap_or(op.kind().short_name());
-        let is_constant = |value| crate::dialect::arith::constant_of(op.module(), value).is_some();
-        let special = match *op.operands() {
-            [_, rhs] if is_constant(rhs) => self.units.get(&format!("{kind}_k")),
-            _ => None,
-        };
+        let special = constant_operand(op).and_then(|_| self.units.get(&format!("{kind}_k")));
         special.or_else(|| self.units.get(kind)).unwrap_or(&self.file.default)
     }
 
@@ -200,6 +201,11 @@ impl Device {
         };
         self.units.get(name).unwrap_or(&self.file.default)
     }
+}
+
+/// The second of two operands, if it is constant.
+fn constant_operand(op: Op<'_>) -> Option<Bits> {
+    if let [_, rhs] = *op.operands() { constant_of(op.module(), rhs) } else { None }
 }
 
 fn figures(entry: &Entry, width: u32, ports: usize) -> Delays {
@@ -221,10 +227,6 @@ fn pipelines(entry: &Entry, width: u32) -> Option<&std::collections::BTreeMap<u3
 
 /// A latency that is not listed is no faster than the one below it. With none below, the listed stages merge.
 fn stages(entry: &Entry, width: u32, latency: u32, whole: f64) -> Stages {
-    if let Some(step) = &entry.step {
-        let stage = f64::from((width + 2).div_ceil(latency)) * step.at(width);
-        return Stages { input: stage, internal: stage, output: 0.0 };
-    }
     let listed = pipelines(entry, width);
     let below = listed.and_then(|listed| listed.range(1..=latency).next_back());
     match (below, listed.and_then(|listed| listed.range(latency..).next())) {
