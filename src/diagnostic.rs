@@ -202,6 +202,11 @@ impl<T, E: Display> OnPath<T> for Result<T, E> {
 
 /// A user's name as it stands in a message: quoted, and on one line.
 pub(crate) fn quoted(name: &str) -> String {
-    let plain = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
-    format!("`{}`", name.chars().map(plain).collect::<String>())
+    format!("`{}`", printable(name))
+}
+
+/// A user's name on one line, with an escape for each character that XML or a terminal would not show.
+pub(crate) fn printable(name: &str) -> String {
+    let is_hidden = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
+    name.chars().map(|c| if is_hidden(c) { c.escape_default().to_string() } else { c.into() }).collect()
 }

@@ -37,3 +37,4 @@ pub mod synth;
 pub mod timing;
 pub mod tools;
 pub mod verilog;
+pub mod view;

@@ -4,9 +4,11 @@ mod annotate;
 mod check;
 mod compile;
 mod opt;
+mod profile;
 mod simulate;
 mod synth;
 mod timing;
+mod view;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -47,6 +49,7 @@ enum Command {
     Timing(timing::Time),
     Annotate(annotate::Annotate),
     Synth(synth::Synth),
+    View(view::View),
 }
 
 /// The input file, and how to build it.
@@ -94,6 +97,7 @@ pub fn main(registry: Registry) -> ExitCode {
         Command::Timing(command) => command.run(&registry),
         Command::Annotate(command) => command.run(&registry),
         Command::Synth(command) => command.run(&registry),
+        Command::View(command) => command.run(&registry),
     };
     let report = report.unwrap_or_else(|error| {
         writeln!(std::io::stderr(), "{error}").ok();

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::profile::Profiling;
 use super::{Input, Report};
 use crate::diagnostic::Result;
 use crate::flow::Design;
@@ -12,7 +13,7 @@ use crate::verilog::Rtl;
 /// Where the arguments and the right answers come from; by default, from a C file's own `main`.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Data", about = None, long_about = None)]
-struct Data {
+pub(super) struct Data {
     /// A folder with INPUT_VECTORS/ and C_OUT/, as Dynamatic writes them
     #[arg(long, value_name = "DIR", conflicts_with_all = ["inputs", "expect"])]
     vectors: Option<PathBuf>,
@@ -25,7 +26,11 @@ struct Data {
 }
 
 impl Data {
-    fn calls(&self, Design { module, top, c, .. }: &Design) -> Result<Vec<Call>> {
+    pub fn is_given(&self) -> bool {
+        self.vectors.is_some() || self.inputs.is_some()
+    }
+
+    pub fn calls(&self, Design { module, top, c, .. }: &Design) -> Result<Vec<Call>> {
         if let (Some(unit), None, None, None) = (c, &self.vectors, &self.inputs, &self.expect) {
             return native::calls(unit, module.func(*top));
         }
@@ -55,13 +60,17 @@ pub(super) struct Run {
     data: Data,
     #[command(flatten)]
     settings: Settings,
+    #[command(flatten)]
+    profiling: Profiling,
 }
 
 impl Run {
     pub fn run(self, registry: &Arc<Registry>) -> Result<Report> {
         let design = self.input.design(registry)?;
         let (netlist, calls) = (design.netlist()?, self.data.calls(design)?);
-        Ok(Verdict::new(&netlist, &calls, &interpreter::run(&netlist, &calls, self.settings)?).into())
+        self.profiling.around(&netlist, self.settings, |meter| {
+            Ok(Verdict::new(&netlist, &calls, &interpreter::measure(&netlist, &calls, self.settings, meter)?))
+        })
     }
 }
 
@@ -82,6 +91,9 @@ impl Sim {
         let design = self.run.input.design(registry)?;
         let netlist = design.netlist()?;
         let (rtl, calls) = (Rtl::new(&netlist)?, self.run.data.calls(design)?);
-        Ok(verilator::check(&rtl, calls, self.run.settings, &self.probes)?.into())
+        self.run.profiling.around(&netlist, self.run.settings, |meter| {
+            let outcome = verilator::measure(&rtl, &calls, self.run.settings, &self.probes, meter)?;
+            verilator::judge(&rtl, calls, &outcome)
+        })
     }
 }

@@ -17,6 +17,7 @@ use crate::netlist::Netlist;
 use crate::timing::Device;
 use crate::timing::throughput::graph::Graph;
 use crate::timing::throughput::loops::{Nest, ROOT};
+use crate::timing::throughput::profile::annotated_tokens;
 
 pub(super) struct Channel {
     pub into: Use,
@@ -50,7 +51,8 @@ pub(super) struct Problem<'a> {
 impl<'a> Problem<'a> {
     pub fn new(netlist: &Netlist<'_>, device: &'a Device, demands: &Demands) -> Result<Self> {
         let graph = Graph::new(netlist);
-        let nest = Nest::new(&graph, demands.profile);
+        let annotated = annotated_tokens(netlist, &graph);
+        let nest = Nest::new(&graph, demands.profile.or(annotated.as_deref()));
         let channels =
             netlist.graph().edge_indices().zip(netlist.free_running()).map(|(id, is_free_running)| Channel {
                 into: netlist.graph()[id].into,

@@ -1,8 +1,6 @@
 //! Counting what the channels do. Both simulators hand the meter the same row of bits for each cycle.
 
-use std::collections::BTreeMap;
-
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::Settings;
 use crate::netlist::{ChannelId, Netlist};
@@ -14,13 +12,13 @@ pub(super) const CHANNELS_IN_WORD: usize = 16;
 const LOW_BITS: u32 = 0x5555_5555;
 
 /// The cycles that a channel spent in each state.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Traffic {
     /// A token moved.
     pub transfers: u64,
     /// A token was on offer, and the consumer was not ready.
     pub stalled: u64,
-    /// The consumer was ready, and no token was on offer.
+    /// No token was on offer, and the consumer was ready or had another operand waiting for this one.
     pub starved: u64,
 }
 
@@ -52,9 +50,11 @@ impl Level {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Laps {
     last: u64,
+    is_under_way: bool,
     pub entries: u64,
-    /// How often a token came back after each number of cycles.
-    pub times: BTreeMap<u64, u64>,
+    /// The first lap after each entry, which also fills the loop's pipelines, and the later ones.
+    pub counts: [u64; 2],
+    pub cycles: [u64; 2],
 }
 
 /// What a transfer on a channel means, as a position in the meter's levels or laps.
@@ -78,18 +78,31 @@ pub struct Meter {
     /// For each word of a row, the channels that have triggers.
     armed: Vec<u32>,
     triggers: Vec<Triggers>,
+    /// For each distance between partners, in bits, the channels of each word that have a partner so far away.
+    partners: Vec<(i32, Vec<u32>)>,
     pub(super) levels: Vec<Level>,
     pub(super) laps: Vec<Laps>,
 }
 
 impl Meter {
     /// Watches only the last cycles before the limit, and so costs a run that finishes nothing.
-    pub(super) fn at_limit(netlist: &Netlist<'_>, settings: Settings) -> Self {
+    pub fn at_limit(netlist: &Netlist<'_>, settings: Settings) -> Self {
         let last_cycles = settings.max_cycles - Self::window(settings) + 1;
         let channels = netlist.graph().edge_count();
-        let (histograms, armed, triggers, levels, laps) = Default::default();
+        let (histograms, armed, triggers, partners, levels, laps) = Default::default();
         let first_cycle = last_cycles;
-        Self { channels, first_cycle, last_cycles, earlier: None, histograms, armed, triggers, levels, laps }
+        Self {
+            channels,
+            first_cycle,
+            last_cycles,
+            earlier: None,
+            histograms,
+            armed,
+            triggers,
+            partners,
+            levels,
+            laps,
+        }
     }
 
     /// Watches every cycle.
@@ -105,7 +118,7 @@ impl Meter {
     }
 
     /// Adds a level, which rises with a transfer on the first channel and falls with one on the second.
-    pub fn add_level(&mut self, ends: [ChannelId; 2], capacity: u32) {
+    pub(super) fn add_level(&mut self, ends: [ChannelId; 2], capacity: u32) {
         let level = Some(self.levels.len() as u32);
         self.levels.push(Level { ends, capacity: capacity.into(), now: 0, lowest: 0, highest: 0 });
         self.arm(ends[0]).fills = level;
@@ -113,10 +126,25 @@ impl Meter {
     }
 
     /// Adds laps, from the channels that meet at the head of a loop and whether each comes round it.
-    pub fn add_laps(&mut self, channels: impl IntoIterator<Item = (ChannelId, bool)>) {
+    pub(super) fn add_laps(&mut self, channels: impl IntoIterator<Item = (ChannelId, bool)>) {
         let laps = self.laps.len() as u32;
         self.laps.push(Laps::default());
         channels.into_iter().for_each(|(channel, is_back)| self.arm(channel).passes = Some((laps, is_back)));
+    }
+
+    /// Counts `channel` as starved while it is empty and `partner` is stalled. Many units are never ready before all
+    /// their operands have come. One op's operands have neighbouring numbers, so a shift of the row lines them up.
+    pub(super) fn add_partner(&mut self, channel: ChannelId, partner: ChannelId) {
+        let (distance, words) = (2 * (partner.index() as i64 - channel.index() as i64), self.words());
+        if (1..=32).contains(&distance.abs()) {
+            let known = self.partners.iter().position(|&(other, _)| i64::from(other) == distance);
+            let position = known.unwrap_or_else(|| {
+                self.partners.push((distance as i32, vec![0; words]));
+                self.partners.len() - 1
+            });
+            self.partners[position].1[channel.index() / CHANNELS_IN_WORD] |=
+                1 << (2 * (channel.index() % CHANNELS_IN_WORD));
+        }
     }
 
     fn arm(&mut self, channel: ChannelId) -> &mut Triggers {
@@ -127,6 +155,11 @@ impl Meter {
     /// The first cycle whose row it needs.
     pub(super) fn first_cycle(&self) -> u64 {
         self.first_cycle
+    }
+
+    /// How many cycles it has counted.
+    pub(super) fn cycles(&self) -> u64 {
+        self.histograms.first().map_or(0, |histogram| histogram.iter().sum())
     }
 
     /// The length of a row.
@@ -142,8 +175,23 @@ impl Meter {
         if cycle == self.last_cycles {
             self.earlier = Some(self.traffic());
         }
-        for (histogram, &byte) in self.histograms.iter_mut().zip(row.as_flattened()) {
-            histogram[usize::from(byte)] += 1;
+        let stalled = |position: usize| {
+            let word = if position < row.len() { u32::from_le_bytes(row[position]) } else { 0 };
+            u128::from(word >> 1 & !word & LOW_BITS)
+        };
+        // The stalled channels of the word in hand, between those of its two neighbours.
+        let mut around = stalled(0) << 64;
+        for (position, histograms) in self.histograms.as_chunks_mut().0.iter_mut().enumerate() {
+            around = around >> 32 | stalled(position + 1) << 64;
+            let (word, mut awaited) = (u32::from_le_bytes(row[position]), 0);
+            for (distance, channels) in &self.partners {
+                awaited |= (around >> (32 + distance)) as u32 & channels[position];
+            }
+            let ([a, b, c, d], bytes) = (histograms, (word | awaited & !(word >> 1)).to_le_bytes());
+            a[usize::from(bytes[0])] += 1;
+            b[usize::from(bytes[1])] += 1;
+            c[usize::from(bytes[2])] += 1;
+            d[usize::from(bytes[3])] += 1;
         }
         for position in 0..self.armed.len() {
             let word = u32::from_le_bytes(row[position]);
@@ -173,7 +221,13 @@ impl Meter {
         }
         if let Some((laps, is_back)) = passes {
             let laps = &mut self.laps[laps as usize];
-            *if is_back { laps.times.entry(cycle - laps.last).or_default() } else { &mut laps.entries } += 1;
+            let kind = usize::from(std::mem::replace(&mut laps.is_under_way, is_back));
+            if is_back {
+                laps.counts[kind] += 1;
+                laps.cycles[kind] += cycle - laps.last;
+            } else {
+                laps.entries += 1;
+            }
             laps.last = cycle;
         }
         matters

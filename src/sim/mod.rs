@@ -6,13 +6,16 @@ mod deadlock;
 pub mod interpreter;
 mod meter;
 pub mod native;
+mod profile;
 pub mod protocol;
 pub mod vectors;
 mod verdict;
 pub mod verilator;
+mod words;
 
 pub use bench::{Ending, Outcome, Settings};
 pub use data::{Call, Values, show};
 pub use deadlock::{Cause, Deadlock, Explanation, Slots};
 pub use meter::{Meter, Traffic};
+pub use profile::{LoopProfile, Profile, Profiler};
 pub use verdict::{Difference, Status, Verdict};

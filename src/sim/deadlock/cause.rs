@@ -9,7 +9,7 @@ use fixedbitset::FixedBitSet;
 
 use super::Cause;
 use super::slots::{Cure, turns};
-use super::stop::{handshakes, operands_behind};
+use super::stop::{Stop, handshakes, operands_behind};
 use super::waits::{Wait, WaitId, Waits, Want};
 use crate::ir::contract::{Path, Pins, Side, Signal};
 use crate::netlist::{ChannelId, Netlist, NodeId};
@@ -212,7 +212,7 @@ fn diverted(waits: &Waits<'_>, wait: WaitId) -> Option<(Option<ChannelId>, Optio
 }
 
 /// Whether an op passes on whichever token comes: its data depends on which operands are valid.
-fn is_merge(netlist: &Netlist<'_>, node: NodeId) -> bool {
+pub(super) fn is_merge(netlist: &Netlist<'_>, node: NodeId) -> bool {
     let has = |groups: &[Pins], side, signal| {
         groups.iter().any(|pins| pins.side == side && pins.signals().any(|one| one == signal))
     };
@@ -220,6 +220,23 @@ fn is_merge(netlist: &Netlist<'_>, node: NodeId) -> bool {
         has(&path.from, Side::Operand, Signal::Valid) && has(&path.to, Side::Result, Signal::Data)
     };
     netlist.shape(node).paths.iter().any(chooses)
+}
+
+/// The result by which the latest token to reach a node last left a branch.
+pub(super) fn last_branch(stop: &Stop<'_>, node: NodeId) -> Option<ChannelId> {
+    let netlist = stop.netlist;
+    let latest = |node| {
+        let operands = handshakes(netlist, node, Side::Operand).map(|(_, channel)| channel);
+        operands
+            .max_by_key(|&channel| stop.past(channel).last_cycle)
+            .filter(|&channel| stop.past(channel).tokens > 0)
+    };
+    let way = std::iter::successors(latest(node), |&channel| latest(netlist.ends(channel).0));
+    way.take(netlist.graph().node_count()).find(|&channel| {
+        let producer = netlist.ends(channel).0;
+        netlist.pins(producer, Side::Result).len() > 1
+            && !operands_behind(netlist, producer, Signal::Data, None).is_empty()
+    })
 }
 
 /// The operand whose token an op leaves aside, while it waits at another that it has chosen.

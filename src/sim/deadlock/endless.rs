@@ -5,10 +5,11 @@ use std::collections::VecDeque;
 use fixedbitset::FixedBitSet;
 
 use super::stop::{handshakes, operands_behind};
-use super::text::{counted, located, port, sources, steering};
+use super::text::{sources, steering};
 use super::{Cause, Explanation, names};
 use crate::ir::contract::{Side, Signal};
 use crate::netlist::{ChannelId, Netlist, NodeId};
+use crate::sim::words::{counted, located, port};
 use crate::sim::{Meter, Outcome};
 
 /// The most ways out that are named.

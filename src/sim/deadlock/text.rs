@@ -1,16 +1,15 @@
 //! The words for a finding.
 
-use super::cause::{Diversion, Finding, Reason, refused};
+use super::cause::{Diversion, Finding, Reason, is_merge, last_branch, refused};
 use super::stop::{handshakes, operands_behind};
 use super::waits::{WaitId, Waits};
 use crate::diagnostic::quoted;
 use crate::ir::contract::{Side, Signal};
 use crate::netlist::{ChannelId, Netlist, NodeId};
+use crate::sim::words::{MOST_NAMES, counted, list, located, port};
 
 /// With the verdict's own line, that makes 40.
 const MOST_LINES: usize = 39;
-/// The most names in one list.
-const MOST_NAMES: usize = 8;
 /// The most lines of one kind of clue.
 const MOST_CLUES: usize = 3;
 
@@ -136,6 +135,14 @@ fn clues(waits: &Waits<'_>, waiter: WaitId, finding: &Finding<'_>) -> Vec<String
     let mut lines: Vec<_> = operands
         .map(|operand| provenance(netlist, netlist.pins(wait.node, Side::Operand)[operand]))
         .collect();
+    for &decider in wait.awaited.deciders.iter().take(1) {
+        let merge = sources(netlist, netlist.pins(wait.node, Side::Operand)[decider]).pop();
+        lines.extend(merge.filter(|&merge| is_merge(netlist, merge)).and_then(|merge| {
+            let side = last_branch(stop, merge)?;
+            let (branch, side) = (located(netlist, netlist.ends(side).0), port(netlist, side, Side::Result));
+            Some(format!("the last token of {} came by {side} of {branch}", quoted(netlist.name(merge))))
+        }));
+    }
     let is_drain = |channel| netlist.op(netlist.ends(channel).1).is_some_and(|op| op.results().len() == 0);
     let dropped = finding.chain[finding.core..].iter().filter_map(|&wait| {
         let node = Some(waits.graph[wait].node).filter(|node| !finding.culprits.contains(node))?;
@@ -269,31 +276,7 @@ fn step(waits: &Waits<'_>, id: WaitId, next: Option<WaitId>) -> String {
     format!("{} {}{wants}", located(netlist, wait.node), has.map(|has| has + ", and ").unwrap_or_default())
 }
 
-/// A node with its source line.
-pub(super) fn located(netlist: &Netlist<'_>, node: NodeId) -> String {
-    let place = netlist.op(node).and_then(|op| netlist.module().place(op.location()));
-    // The folders would take most of the line.
-    let place =
-        place.map(|place| format!(" ({})", place.rsplit('/').next().unwrap_or_default().escape_debug()));
-    format!("{}{}", netlist.describe(node), place.unwrap_or_default())
-}
-
-pub(super) fn port(netlist: &Netlist<'_>, channel: ChannelId, side: Side) -> String {
-    quoted(&netlist.port_name(channel, side))
-}
-
 fn between(netlist: &Netlist<'_>, channel: ChannelId) -> String {
     let (producer, consumer) = netlist.ends(channel);
     format!("from {} to {}", located(netlist, producer), located(netlist, consumer))
-}
-
-pub(super) fn list(netlist: &Netlist<'_>, nodes: impl ExactSizeIterator<Item = NodeId>) -> String {
-    let more =
-        nodes.len().checked_sub(MOST_NAMES).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
-    let names: Vec<_> = nodes.take(MOST_NAMES).map(|node| quoted(netlist.name(node))).collect();
-    names.join(", ") + &more.unwrap_or_default()
-}
-
-pub(super) fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

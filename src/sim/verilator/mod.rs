@@ -41,9 +41,14 @@ fn waveform_path(text: &str) -> Result<PathBuf, &'static str> {
 }
 
 /// Runs these calls and judges them. Outputs with no expected values are held to the interpreter's, if it can run the design.
-pub fn check(rtl: &Rtl<'_>, mut calls: Vec<Call>, settings: Settings, probes: &Probes) -> Result<Verdict> {
-    let (netlist, module) = (rtl.netlist(), rtl.netlist().module());
+pub fn check(rtl: &Rtl<'_>, calls: Vec<Call>, settings: Settings, probes: &Probes) -> Result<Verdict> {
     let outcome = run(rtl, &calls, settings, probes)?;
+    judge(rtl, calls, &outcome)
+}
+
+/// The second half of [`check`].
+pub fn judge(rtl: &Rtl<'_>, mut calls: Vec<Call>, outcome: &Outcome) -> Result<Verdict> {
+    let (netlist, module, settings) = (rtl.netlist(), rtl.netlist().module(), outcome.settings);
     let is_partial = |call: &Call| {
         call.expected.outputs(module, module.func(netlist.top())).any(|(_, _, words)| words.is_none())
     };
@@ -57,7 +62,7 @@ pub fn check(rtl: &Rtl<'_>, mut calls: Vec<Call>, settings: Settings, probes: &P
         }
         calls.iter_mut().zip(&reference.outputs).for_each(|(call, outputs)| call.expected.fill_from(outputs));
     }
-    Ok(Verdict::new(netlist, &calls, &outcome))
+    Ok(Verdict::new(netlist, &calls, outcome))
 }
 
 /// Runs these calls one after the other. The model is built only if the cache does not have it.

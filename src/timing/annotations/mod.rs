@@ -124,6 +124,14 @@ impl Annotations {
         })
     }
 
+    /// One count of the profile that an op carries.
+    pub fn profiled(op: Op<'_>, key: &str) -> Option<u64> {
+        match op.attr(Self::PROFILE)?.as_dict()?.get(key)? {
+            Attr::Number(count, _) => Some(count.low()),
+            _ => None,
+        }
+    }
+
     /// Writes the JSON.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         serde_json::to_writer_pretty(&mut *out, self)?;

@@ -3,11 +3,14 @@
 pub(crate) mod events;
 pub(crate) mod graph;
 pub(crate) mod loops;
+mod outline;
+pub(crate) mod profile;
 
 pub use events::Interval;
 use events::{Arc, Events, Span, port_users};
 use graph::Graph;
 use loops::{Nest, ROOT, Way};
+pub use outline::{LoopOutline, Outline};
 
 use crate::ir::contract::Duty;
 use crate::netlist::{Netlist, NodeId};
