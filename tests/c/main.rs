@@ -1,0 +1,3 @@
+//! C, LLVM IR and `cf` input, from the command line and against native code.
+
+mod fuzz;
