@@ -22,7 +22,16 @@ pub fn rotate(cfg: &mut Cfg) {
         let leaves =
             |block: &BlockId| cfg[*block].exit.edges().iter().any(|edge| !loops.contains(id, edge.to));
         if leaves(header) && !latches.iter().any(leaves) && cfg[*header].body.len() <= MAX_TEST {
-            guards.insert(*header, (id, copies.copy(cfg, *header)));
+            let (guard, label) = (copies.copy(cfg, *header), cfg[*header].label.clone());
+            guards.insert(*header, (id, guard));
+            // The loop's name stays with whichever block heads it.
+            let first =
+                cfg[*header].exit.edges().iter().map(|edge| edge.to).find(|&to| loops.contains(id, to));
+            (cfg[guard].label, cfg[*header].label) = (label.with("guard"), label.with("test"));
+            first
+                .filter(|&first| loops.innermost(first) == Some(id))
+                .into_iter()
+                .for_each(|first| cfg[first].label.name = label.name.clone());
         }
     }
     let originals = dominators.order.iter().map(|&block| (block, block));
