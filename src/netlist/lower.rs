@@ -45,6 +45,11 @@ impl<'m> Netlist<'m> {
             lowering.fill(scope)?;
             scope += 1;
         }
+        if !lowering.errors.is_empty() {
+            // An op that has no hardware is the cause of whatever is wrong with its wires.
+            let ops = module.ops().filter(|op| op.callee().is_none());
+            Error::check(ops.filter_map(|op| op.unit().err()))?;
+        }
         Error::check(lowering.errors).map(|()| lowering.netlist)
     }
 }
