@@ -93,6 +93,8 @@ pub struct Design {
     pub context: Context,
     /// The C that it was made from.
     pub c: Option<c::Unit>,
+    /// The revision of the module in which the search for loops found none, and so need not be repeated.
+    loop_free: Option<u64>,
     /// How much of the annotations matched, if there were any.
     pub matched: Option<Matched>,
 }
@@ -121,12 +123,17 @@ impl Design {
 
     pub(crate) fn build(mut module: Module, top: FuncId, context: Context) -> Result<Self> {
         passes::run(&mut module, passes::BUILDABLE, &context)?;
-        Ok(Self { module, top, context, c: None, matched: None })
+        let loop_free = Some(module.revision());
+        passes::run(&mut module, &[passes::CUT_LOOPS], &context)?;
+        Ok(Self { module, top, context, c: None, loop_free, matched: None })
     }
 
     /// Its checked netlist.
     pub fn netlist(&self) -> Result<Netlist<'_>> {
-        Netlist::checked(&self.module, self.top)
+        match self.loop_free == Some(self.module.revision()) {
+            true => Netlist::lower(&self.module, &[self.top]),
+            false => Netlist::checked(&self.module, self.top),
+        }
     }
 }
 

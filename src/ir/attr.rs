@@ -54,10 +54,13 @@ impl Attr {
     }
 
     /// The value of an integer that is not negative and fits 32 bits. `true` is 1.
+    #[inline]
     pub fn as_count(&self) -> Option<u32> {
         match self {
             Self::Number(bits, Scalar::Unsigned(_) | Scalar::Int(1)) => bits.index().try_into().ok(),
-            Self::Number(bits, scalar) if !scalar.is_float() => bits.signed(scalar.width()).try_into().ok(),
+            Self::Number(bits, scalar) if !scalar.is_float() => u32::try_from(bits.index())
+                .ok()
+                .filter(|count| count.checked_shr(scalar.width() - 1).unwrap_or(0) == 0),
             _ => None,
         }
     }
@@ -103,6 +106,7 @@ impl Attrs {
     }
 
     /// The value under `key`.
+    #[inline]
     pub fn get(&self, key: &str) -> Option<&Attr> {
         self.iter().find(|entry| entry.0 == key).map(|entry| entry.1)
     }

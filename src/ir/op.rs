@@ -130,11 +130,13 @@ impl<'a> Op<'a> {
     }
 
     /// One attribute.
+    #[inline]
     pub fn attr(self, key: &str) -> Option<&'a Attr> {
         self.data.attrs.get(key)
     }
 
     /// An attribute that is a small integer, not negative.
+    #[inline]
     pub fn count(self, key: &str) -> Option<u32> {
         self.attr(key)?.as_count()
     }

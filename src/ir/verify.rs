@@ -64,7 +64,8 @@ fn wiring(op: Op<'_>) -> Rule {
         let erased = matches!(module.def(value), Def::Result(producer, _) if module.op(producer).is_erased());
         ensure!(!erased, "operand {index} comes from an op that was erased");
     }
-    let ports = Ports::declared(op)?;
+    let ports = Ports::declared(op);
+    ports.verify_counts(op)?;
     let typed =
         ports.operands.iter().zip(op.operand_types()).chain(ports.results.iter().zip(op.result_types()));
     let mut groups = SmallVec::<[_; 4]>::new();

@@ -15,7 +15,7 @@ impl Cursor<'_> {
     /// The same, except that `special` may read the value of a key itself, and say so.
     pub fn attrs_but(&mut self, mut special: impl FnMut(&mut Self, &str) -> Parsed<bool>) -> Parsed<Attrs> {
         let start = self.position();
-        let mut entries = smallvec::SmallVec::<[_; 4]>::new();
+        let mut entries = Vec::new();
         if self.eat("{") {
             self.list("}", |cursor| {
                 let key = cursor.name("the name of an attribute")?;
@@ -27,7 +27,8 @@ impl Cursor<'_> {
                 Ok(())
             })?;
         }
-        Attrs::new(entries.into_vec()).or_else(|key| {
+        entries.shrink_to_fit();
+        Attrs::new(entries).or_else(|key| {
             Fault::new(self.since(start), format!("the attribute {} is given twice", quoted(&key)))
         })
     }

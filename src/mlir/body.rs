@@ -5,14 +5,16 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::NAME_KEY;
 use super::cursor::{Cursor, Fault, Parsed};
-use super::op::{ValueRef, Written};
-use crate::diagnostic::{Diagnostic, Source, quoted};
-use crate::ir::{FuncId, KindId, Module, Naming, NewOp, Registry, Type, Use, ValueId};
+use super::op::ValueRef;
+use super::statement::{Statement, Statements};
+use crate::diagnostic::{Diagnostic, Source};
+use crate::ir::{FuncId, Module, Naming, NewOp, Registry, Type, Use, ValueId};
 
-/// The most results that one op may have.
-const MAX_RESULTS: usize = 1 << 22;
+/// The usual length of an op's text, to size tables by.
+pub(super) const BYTES_PER_OP: usize = 110;
+/// Ops read at a time.
+const BATCH: usize = 2048;
 /// Reading stops after this many errors.
 const MAX_ERRORS: usize = 100;
 
@@ -32,8 +34,6 @@ pub(super) struct Body<'a> {
     values: HashMap<&'a str, (ValueId, u32)>,
     /// Operands that could not be resolved when they were read, with the type written for each.
     waiting: Vec<(Use, ValueRef<'a>, Option<Type>)>,
-    results: Vec<(ValueRef<'a>, u32)>,
-    written: Written<'a>,
 }
 
 impl<'a> Body<'a> {
@@ -45,6 +45,40 @@ impl<'a> Body<'a> {
                 Ok(())
             }
         }
+    }
+
+    fn add_all(
+        &mut self,
+        module: &mut Module,
+        func: FuncId,
+        batch: &mut Vec<Statement<'a>>,
+        errors: &mut Vec<Diagnostic>,
+    ) {
+        errors.extend(batch.drain(..).filter_map(|statement| self.add(module, func, statement).err()));
+    }
+
+    fn add(&mut self, module: &mut Module, func: FuncId, statement: Statement<'a>) -> Result<(), Diagnostic> {
+        let Statement { kind, name, results, result_types, operands, attrs, location } = statement;
+        let resolved =
+            operands.iter().map(|&(operand, ty)| self.resolve(module, operand, ty).unwrap_or(ValueId::UNSET));
+        let naming = name.as_deref().map_or(Naming::Later, Naming::Exact);
+        let mut next = module.value_count() as u32;
+        let op = module.add_kind(
+            kind,
+            func,
+            NewOp { naming, operands: resolved.collect(), results: result_types, attrs, location },
+        )?;
+        for ((operand, &value), &(name, ty)) in (0..).zip(module.op(op).operands()).zip(&operands) {
+            if value == ValueId::UNSET {
+                self.waiting.push((Use { op, operand }, name, ty));
+            }
+        }
+        for (name, count) in results {
+            self.define(name, ValueId::from_u32(next), count)
+                .map_err(|fault| module.op(op).error(fault.message))?;
+            next += count;
+        }
+        Ok(())
     }
 
     fn resolve(
@@ -78,136 +112,47 @@ impl ValueRef<'_> {
 }
 
 impl<'a> Reader<'a> {
-    /// Reads ops up to and including the closing brace.
+    /// Reads ops up to and including the closing brace. One batch is read while the one before joins the module.
     pub fn body(&mut self, func: FuncId, mut body: Body<'a>) -> Parsed<()> {
-        let errors_before = self.errors.len();
-        let opened = self.cursor.position();
-        while !self.cursor.eat("}") {
-            if self.cursor.is_done() || self.errors.len() >= MAX_ERRORS {
-                let all_well = self.errors.len() == errors_before;
-                self.cursor.seek(self.source.text().len());
-                return if all_well { self.cursor.expected("`}`") } else { Ok(()) };
-            }
-            let (start, mut kind) = (self.cursor.position(), None);
-            if let Err(fault) = self.op(func, &mut body, &mut kind) {
-                self.recover(start, kind, *fault);
-            }
+        let (errors_before, opened) = (self.errors.len(), self.cursor.position());
+        let Self { cursor, source, registry, module, errors } = self;
+        let mut text = Statements {
+            cursor,
+            source,
+            registry,
+            values: module.value_count(),
+            written: Default::default(),
+        };
+        let (mut read, mut reading, mut misread) = (Vec::new(), Vec::new(), Vec::new());
+        text.fill(&mut read, BATCH, errors);
+        if !text.is_at_end() {
+            let rest = text.cursor.rest();
+            let length = memchr::memmem::find(rest.as_bytes(), b"handshake.func").unwrap_or(rest.len());
+            body.values.reserve(length / BYTES_PER_OP);
         }
-        // After a syntax error, values are missing through no fault of their users.
-        if self.errors.len() == errors_before {
-            if self.module.func(func).is_external() {
-                return Fault::new(self.cursor.since(opened), "a function's body needs an `end`");
+        while !text.is_at_end() && errors.len() < MAX_ERRORS {
+            rayon::join(
+                || text.fill(&mut reading, BATCH, &mut misread),
+                || body.add_all(module, func, &mut read, errors),
+            );
+            errors.append(&mut misread);
+            std::mem::swap(&mut read, &mut reading);
+        }
+        body.add_all(module, func, &mut read, errors);
+        let is_closed = self.cursor.eat("}");
+        // After an error, values and braces are missing through no fault of their own.
+        if self.errors.len() > errors_before {
+            if !is_closed || self.errors.len() >= MAX_ERRORS {
+                self.cursor.seek(self.source.text().len());
             }
+        } else if !is_closed {
+            return self.cursor.expected("`}`");
+        } else if self.module.func(func).is_external() {
+            return Fault::new(self.cursor.since(opened), "a function's body needs an `end`");
+        } else {
             self.resolve(&body);
         }
         Ok(())
-    }
-
-    fn op(&mut self, func: FuncId, body: &mut Body<'a>, found: &mut Option<KindId>) -> Parsed<()> {
-        let start = self.cursor.position();
-        let results = self.result_names(body)?;
-        let (name_start, is_generic) = (self.cursor.position(), self.cursor.peek() == b'"');
-        let name = self.cursor.name("an op")?;
-        let kind = found.insert(self.registry.find(&name).ok_or_else(|| self.unknown_op(&name, name_start))?);
-        match is_generic {
-            true => body.written.generic(&mut self.cursor, results)?,
-            false => body.written.custom(&mut self.cursor, self.registry.kind(*kind), results)?,
-        }
-        let Some(result_types) = body.written.result_types.iter().copied().collect() else {
-            return Fault::new(start..name_start, "it has fewer results than are named here");
-        };
-        let operands = body.written.operands.iter().zip(&body.written.operand_types);
-        let operands = operands
-            .map(|(&operand, &ty)| body.resolve(&self.module, operand, ty).unwrap_or(ValueId::UNSET))
-            .collect();
-        let op = NewOp {
-            naming: body.written.name.as_deref().map_or(Naming::Later, Naming::Exact),
-            operands,
-            results: result_types,
-            attrs: std::mem::take(&mut body.written.attrs),
-            location: self.cursor.location(start)?,
-        };
-        let mut next = self.module.value_count() as u32;
-        let op = match self.module.add_kind(*kind, func, op) {
-            Ok(op) => op,
-            Err(duplicate) => {
-                self.errors.push(duplicate);
-                return Ok(());
-            }
-        };
-        for (index, _) in
-            self.module.op(op).operands().iter().enumerate().filter(|(_, value)| **value == ValueId::UNSET)
-        {
-            body.waiting.push((
-                Use { op, operand: index as u32 },
-                body.written.operands[index],
-                body.written.operand_types[index],
-            ));
-        }
-        for index in 0..body.results.len() {
-            let (name, count) = body.results[index];
-            body.define(name, ValueId::from_u32(next), count)?;
-            next += count;
-        }
-        Ok(())
-    }
-
-    /// Reads `%a, %b:2 =`, and returns the number of results.
-    fn result_names(&mut self, body: &mut Body<'a>) -> Parsed<usize> {
-        body.results.clear();
-        let (start, mut total) = (self.cursor.position(), 0);
-        while if body.results.is_empty() { self.cursor.peek() == b'%' } else { self.cursor.eat(",") } {
-            let at = self.cursor.position() as u32;
-            let name = self.cursor.sigil_name(b'%', "the name of a result")?;
-            let count = if self.cursor.eat(":") { self.cursor.count()? } else { 1 };
-            body.results.push((ValueRef { name, index: 0, at }, count));
-            total += count as usize;
-        }
-        // A short text can ask for any number of results.
-        if self.module.value_count() + total > MAX_RESULTS.max(self.source.text().len()) {
-            return Fault::new(
-                self.cursor.since(start),
-                format!("the file is over the limit of {MAX_RESULTS} values"),
-            );
-        }
-        if !body.results.is_empty() {
-            self.cursor.expect("=")?;
-        }
-        Ok(total)
-    }
-
-    fn unknown_op(&self, name: &str, start: usize) -> Box<Fault> {
-        let distance =
-            |known: &&str| strsim::levenshtein(known, name.strip_prefix("handshake.").unwrap_or(name));
-        let nearest = self.registry.kinds().iter().map(|kind| kind.short_name()).min_by_key(distance);
-        let advice =
-            nearest.filter(|known| distance(known) <= 2).map(|known| format!("; did you mean `{known}`?"));
-        let message = format!("unknown op {}{}", quoted(name), advice.unwrap_or_default());
-        Box::new(Fault { at: self.cursor.since(start), message })
-    }
-
-    /// Reports a broken op by name, and moves on to the next line that starts an op or closes the body.
-    fn recover(&mut self, start: usize, kind: Option<KindId>, mut fault: Fault) {
-        let text = self.source.text();
-        let starts_op = |at: usize| {
-            let mut line = Cursor::new(text[at..].lines().next().unwrap_or_default());
-            let assigns =
-                line.peek() == b'%' && line.rest().split('{').next().is_some_and(|head| head.contains('='));
-            assigns
-                || line.peek() == b'}'
-                || line.name("").is_ok_and(|name| self.registry.find(&name).is_some())
-        };
-        let mut line_starts =
-            memchr::memchr_iter(b'\n', &text.as_bytes()[start..]).map(|newline| start + newline + 1);
-        let next = line_starts.find(|&at| starts_op(at)).unwrap_or(text.len());
-        if let Some(kind) = kind {
-            let named = text[start..next].split_once(NAME_KEY).map(|(_, after)| Cursor::new(after));
-            let name = named.and_then(|mut after| after.eat("=").then(|| after.string().ok())?);
-            let name = name.map(|name| format!(" {}", quoted(&name))).unwrap_or_default();
-            fault.message = format!("{}{name}: {}", self.registry.kind(kind).mnemonic(), fault.message);
-        }
-        self.errors.push(fault.within(self.source));
-        self.cursor.seek(next);
     }
 
     fn resolve(&mut self, body: &Body<'a>) {

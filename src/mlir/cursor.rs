@@ -47,8 +47,17 @@ pub(crate) struct Cursor<'a> {
     file: Arc<str>,
 }
 
+#[inline]
 fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$')
+    const IN_WORD: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.' | b'$');
+            byte += 1;
+        }
+        table
+    };
+    IN_WORD[usize::from(byte)]
 }
 
 /// Whether `text` can be written without quotes.
@@ -119,7 +128,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes `token` if it is next. A token that ends like a word must be a whole word.
-    #[inline]
+    #[inline(always)]
     pub fn eat(&mut self, token: &str) -> bool {
         let rest = &self.text.as_bytes()[self.at..];
         let is_word = token.as_bytes().last().is_some_and(u8::is_ascii_alphanumeric);
@@ -143,10 +152,14 @@ impl<'a> Cursor<'a> {
             if text.is_empty() {
                 return Ok(());
             }
-            let (token, rest) = text.split_at(
-                text.bytes().take_while(|&b| is_word_byte(b)).count().max(text.ceil_char_boundary(1)),
-            );
-            self.expect(token)?;
+            let word = text.bytes().take_while(|&byte| is_word_byte(byte)).count();
+            let (token, rest) = text.split_at(word.max(text.ceil_char_boundary(1)));
+            // Most tokens are one byte, which is quicker to compare alone.
+            if word == 0 && token.as_bytes() == [self.peek()] {
+                self.seek(self.at + 1);
+            } else {
+                self.expect(token)?;
+            }
             text = rest;
         }
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smol_str::{SmolStr, format_smolstr};
 
-use super::body::{Body, Reader};
+use super::body::{BYTES_PER_OP, Body, Reader};
 use super::cursor::{Cursor, Fault, Parsed};
 use super::op::ValueRef;
 use super::{ARGUMENT_NAMES_KEY, RESULT_NAMES_KEY, VISIBILITY_KEY};
@@ -15,7 +15,7 @@ use crate::ir::{self, Attr, Attrs, FuncId, FuncResult, Location, Module, Registr
 pub fn parse(source: &Arc<Source>, registry: &Arc<Registry>) -> Result<Module> {
     let mut module = Module::new(registry.clone());
     module.source = Some(source.clone());
-    module.reserve(source.text().len() / 100);
+    module.reserve(source.text().len() / BYTES_PER_OP);
     let mut reader =
         Reader { cursor: Cursor::new(source.text()), source, registry, module, errors: Vec::new() };
     if let Err(fault) = reader.file() {

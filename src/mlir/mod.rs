@@ -7,6 +7,7 @@ mod file;
 mod op;
 mod print;
 mod print_attr;
+mod statement;
 mod types;
 
 pub use file::parse;

@@ -156,6 +156,21 @@ impl Printer<'_> {
         text.location(op.location());
     }
 
+    /// The dictionary, with the name in its sorted place.
+    fn attrs(op: Op<'_>, form: &Form, text: &mut Text<'_>) {
+        let mut separator = " {";
+        let mut name = op.name();
+        for entry in op.attrs().iter().filter(|(key, _)| !form.spells(key)).map(Some).chain([None]) {
+            if let Some(name) = name.take_if(|_| entry.is_none_or(|(key, _)| key > NAME_KEY)) {
+                text.put(std::mem::replace(&mut separator, ", ")).put(NAME_KEY).put(" = ").string(name);
+            }
+            entry
+                .into_iter()
+                .for_each(|entry| text.put(std::mem::replace(&mut separator, ", ")).entry(entry));
+        }
+        text.put(if separator == ", " { "}" } else { "" });
+    }
+
     fn piece(&self, op: Op<'_>, form: &Form, piece: &Piece, text: &mut Text<'_>) {
         match *piece {
             Piece::Text(fixed) => _ = text.put(fixed),
@@ -164,14 +179,7 @@ impl Printer<'_> {
                     self.value(value, text)
                 });
             }
-            Piece::Attrs => {
-                let name = op.name().map(|name| Attr::String(name.into()));
-                let others = || op.attrs().iter().filter(|(key, _)| !form.spells(key));
-                let entries = others()
-                    .filter(|(key, _)| *key < NAME_KEY)
-                    .chain(name.iter().map(|name| (NAME_KEY, name)));
-                text.dictionary(" ", entries.chain(others().filter(|(key, _)| *key > NAME_KEY)));
-            }
+            Piece::Attrs => Self::attrs(op, form, text),
             Piece::Type { ref of, full } => {
                 let ty = of.iter().find_map(|&slice| types(op, slice).next());
                 text.list(ty, if full { Text::full_type } else { Text::short_type });

@@ -9,7 +9,7 @@ use crate::ir::{Attr, Bits, Dense, Extras, Location, Scalar, Type};
 pub(super) struct Text<'a>(pub &'a mut String);
 
 impl Text<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn put(&mut self, text: &str) -> &mut Self {
         self.0.push_str(text);
         self
@@ -30,21 +30,23 @@ impl Text<'_> {
         mut each: impl FnMut(&mut Self, T),
     ) -> &mut Self {
         for (index, item) in items.into_iter().enumerate() {
-            each(self.put(if index == 0 { "" } else { ", " }), item);
+            each(if index == 0 { self } else { self.put(", ") }, item);
         }
         self
     }
 
     pub fn string(&mut self, text: &str) -> &mut Self {
+        let is_special = |byte: u8| byte.is_ascii_control() || byte == b'"' || byte == b'\\';
+        let mut rest = text;
         self.put("\"");
-        for c in text.chars() {
-            match c {
-                '\\' => self.0.push_str("\\\\"),
-                '"' | '\0'..='\x1f' | '\x7f' => _ = self.show(format_args!("\\{:02X}", c as u8)),
-                _ => self.0.push(c),
-            }
+        while let Some(at) = rest.bytes().position(is_special) {
+            match rest.as_bytes()[at] {
+                b'\\' => self.put(&rest[..at]).put("\\\\"),
+                byte => self.put(&rest[..at]).show(format_args!("\\{byte:02X}")),
+            };
+            rest = &rest[at + 1..];
         }
-        self.put("\"")
+        self.put(rest).put("\"")
     }
 
     pub fn name(&mut self, name: &str) -> &mut Self {
@@ -109,7 +111,7 @@ impl Text<'_> {
         }
     }
 
-    fn entry(&mut self, (key, value): (&str, &Attr)) {
+    pub fn entry(&mut self, (key, value): (&str, &Attr)) {
         self.name(key);
         if !matches!(value, Attr::Unit) {
             self.put(" = ").attr(value);

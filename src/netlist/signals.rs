@@ -3,6 +3,7 @@
 use fixedbitset::FixedBitSet;
 use petgraph::Direction;
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
+use rayon::prelude::*;
 
 use super::{ChannelId, Netlist, NodeId};
 use crate::diagnostic::{Diagnostic, Result};
@@ -24,12 +25,22 @@ impl<'n, 'm> SignalGraph<'n, 'm> {
         let signals = 3 * netlist.graph.edge_count();
         let mut this = Self { netlist, graph: DiGraph::with_capacity(signals + signals / 8, 2 * signals) };
         (0..signals).for_each(|_| _ = this.graph.add_node(()));
-        let (mut from, mut to) = (Vec::new(), Vec::new());
-        for node in netlist.graph.node_indices() {
-            for path in &netlist.shape(node).paths {
-                this.collect(node, &path.from, &mut from);
-                this.collect(node, &path.to, &mut to);
-                this.connect(&from, &to);
+        let nodes = (0..netlist.graph.node_count()).into_par_iter().with_min_len(4096).map(NodeId::new);
+        // Each path is the signals up to its first mark, which it reads, and those up to its second, which it drives.
+        let add_paths = |(mut pins, mut marks): (Vec<_>, Vec<_>), node| {
+            for groups in netlist.shape(node).paths.iter().flat_map(|path| [&path.from, &path.to]) {
+                this.collect(node, groups, &mut pins);
+                marks.push(pins.len() as u32);
+            }
+            (pins, marks)
+        };
+        for (pins, marks) in nodes.fold(Default::default, add_paths).collect::<Vec<_>>() {
+            let mut start = 0;
+            for [middle, end] in
+                marks.as_chunks().0.iter().map(|path: &[u32; 2]| path.map(|mark| mark as usize))
+            {
+                this.connect(&pins[start..middle], &pins[middle..end]);
+                start = end;
             }
         }
         // The outside may wait for every result before it takes any.
@@ -148,7 +159,6 @@ impl<'n, 'm> SignalGraph<'n, 'm> {
     }
 
     fn collect(&self, node: NodeId, groups: &[Pins], signals: &mut Vec<SignalId>) {
-        signals.clear();
         for pins in groups {
             let channels = self.netlist.pins(node, pins.side);
             for &channel in channels[pins.positions(channels.len())]

@@ -63,9 +63,9 @@ pub use place_buffers::{PLACE_BUFFERS, placed_period};
 pub const ALL: &[Pass] =
     &[NAME_ALL, VERIFY_NAMES, MATERIALIZE, PLACE_BUFFERS, SET_LATENCIES, ORDER_QUEUES, CUT_LOOPS];
 
-/// What makes valid IR buildable. Loops are cut last, since a latency or a fork changes the paths.
+/// What makes valid IR buildable, but for [`CUT_LOOPS`]. That comes last, since a latency or a fork changes the paths.
 pub const BUILDABLE: &[Pass] =
-    &[NAME_ALL, MATERIALIZE, annotate::ANNOTATE, PLACE_BUFFERS, SET_LATENCIES, ORDER_QUEUES, CUT_LOOPS];
+    &[NAME_ALL, MATERIALIZE, annotate::ANNOTATE, PLACE_BUFFERS, SET_LATENCIES, ORDER_QUEUES];
 
 /// Runs passes in order on a valid module. After each, every op is named and the module is verified.
 pub fn run(module: &mut Module, passes: &[Pass], context: &Context) -> Result<()> {

@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 
 use askama::Template;
-use smallvec::SmallVec;
 
 use super::header::Header;
 use super::units::Instance;
@@ -49,7 +48,7 @@ pub(super) struct Instantiation<'a> {
     pub params: &'a [(&'static str, Param)],
     pub name: &'a str,
     pub is_clocked: bool,
-    pub connections: SmallVec<[Connection<'a>; 4]>,
+    pub connections: Vec<Connection<'a>>,
 }
 
 impl Rtl<'_> {

@@ -2,23 +2,12 @@
 
 use std::io::{self, Write};
 
-use serde::Serialize;
+use serde_json::Value;
 
 use super::Rtl;
 use crate::parallel;
 
 const VERSION: u32 = 1;
-
-#[derive(Serialize)]
-struct OpEntry<'a> {
-    instance: &'a str,
-    kind: &'a str,
-    /// The module that holds the instance, unless that is the top one.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    module: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    source: Option<String>,
-}
 
 impl Rtl<'_> {
     /// Writes `names.json`, with one op on each line.
@@ -37,22 +26,25 @@ impl Rtl<'_> {
             out,
             "{{\n  \"version\": {VERSION},\n  \"top\": \"{}\",\n  \"ports\": {},\n  \"ops\": {{",
             interface.module,
-            serde_json::Value::from(ports)
+            Value::from(ports)
         )?;
         parallel::write_all(out, &self.ops, |&id, text| {
             let op = module.op(id);
-            let entry = OpEntry {
-                instance: self.names.instance(id),
-                kind: op.kind().short_name(),
-                module: (op.func() != top).then(|| self.names.interface(op.func()).module.as_str()),
-                source: op.location().origin.as_ref().map(ToString::to_string),
-            };
-            text.push_str(if id == self.ops[0] { "\n    " } else { ",\n    " });
-            text.extend(
-                [serde_json::to_string(op.label()), Ok(": ".into()), serde_json::to_string(&entry)]
-                    .into_iter()
-                    .flatten(),
-            );
+            let (instance, separator) =
+                (self.names.instance(id), if id == self.ops[0] { "\n    " } else { ",\n    " });
+            // An identifier needs no escapes.
+            match instance == op.label() {
+                true => text.extend([separator, "\"", instance, "\""]),
+                false => text.extend([separator, &Value::from(op.label()).to_string()]),
+            }
+            text.extend([": {\"instance\": \"", instance, "\", \"kind\": \"", op.kind().short_name(), "\""]);
+            if op.func() != top {
+                text.extend([", \"module\": \"", &self.names.interface(op.func()).module, "\""]);
+            }
+            if let Some(origin) = &op.location().origin {
+                text.extend([", \"source\": ", &Value::from(origin.to_string()).to_string()]);
+            }
+            text.push('}');
         })?;
         out.write_all(b"\n  }\n}\n")
     }

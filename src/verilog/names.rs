@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::Pin;
 use super::ident::{self, identifier};
 use crate::diagnostic::{Result, quoted};
+use crate::ir::contract::PortName;
 use crate::ir::{FuncId, Module, Op, OpId, Type, ValueId};
 use crate::netlist::{ChannelId, Netlist};
 
@@ -98,9 +99,7 @@ impl<'m> Names<'m> {
                     Some(_) => (0..op.results().len())
                         .map(|result| format!("{instance}__out{result}").into())
                         .collect(),
-                    None => {
-                        op.ports().results.iter().map(|port| format!("{instance}__{port}").into()).collect()
-                    }
+                    None => op.ports().results.iter().map(|port| wire_name(&instance, port)).collect(),
                 };
                 (instance, wires)
             })
@@ -155,6 +154,12 @@ impl<'m> Names<'m> {
         let steps = instances.iter().map(|&instance| self.instance(instance));
         steps.chain([self.wire(netlist.graph()[channel].value)]).collect::<Vec<_>>().join(".")
     }
+}
+
+fn wire_name(instance: &str, port: PortName<'_>) -> Box<str> {
+    let mut digits = itoa::Buffer::new();
+    let [joint, number] = port.number.map_or(["", ""], |number| ["_", digits.format(number)]);
+    [instance, "__", port.port.name, joint, number].concat().into()
 }
 
 /// Whether an op may keep its name. Tools and file systems confuse names that differ only in case, so a name gives way

@@ -6,7 +6,6 @@ use std::collections::BTreeMap;
 use askama::Template;
 use foldhash::HashMap;
 use rayon::prelude::*;
-use smallvec::SmallVec;
 use smol_str::{SmolStr, format_smolstr};
 
 use super::header::Header;
@@ -30,13 +29,13 @@ pub(super) struct UnitPort<'a> {
 pub(super) struct Instance<'a> {
     pub unit: Unit,
     pub has_data: bool,
-    pub ports: SmallVec<[UnitPort<'a>; 4]>,
+    pub ports: Vec<UnitPort<'a>>,
 }
 
 impl<'a> Instance<'a> {
     pub fn of(op: Op<'a>) -> Result<Self, Diagnostic> {
         let (mut unit, names) = (op.unit()?, op.ports());
-        let mut ports = SmallVec::new();
+        let mut ports = Vec::with_capacity(op.operands().len() + op.results().len());
         ports.extend(names.operands.iter().zip(op.operand_types()).map(|(name, ty)| UnitPort {
             name,
             ty,

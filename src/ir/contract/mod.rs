@@ -86,7 +86,7 @@ pub trait OpDef: OpHandle {
 
     /// The names of its ports, where they depend on more than their number.
     fn ports(op: Op<'_>) -> Ports<'_> {
-        Ports::declared(op).unwrap_or_default()
+        Ports::declared(op)
     }
 
     /// The function that it instantiates.

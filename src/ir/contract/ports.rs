@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use smallvec::SmallVec;
-
 use super::{Rule, ensure};
 use crate::ir::{Op, Type};
 
@@ -125,10 +123,22 @@ impl fmt::Display for PortName<'_> {
 
 /// The ports on one side of an op, kept as runs so that a wide op costs no more than a narrow one.
 #[derive(Clone, Debug, Default)]
-pub struct PortList<'a>(SmallVec<[(PortName<'a>, u32); 3]>);
+pub struct PortList<'a> {
+    /// Ports as the definition declares them, and the size of the group among them.
+    declared: &'a [Port<'a>],
+    group: u32,
+    /// Further runs: the first port of each, and its length.
+    pushed: Vec<(PortName<'a>, u32)>,
+}
 
 impl<'a> PortList<'a> {
-    fn declared(ports: &[Port<'a>], count: usize, noun: &str) -> Rule<Self> {
+    #[inline]
+    fn declared(ports: &'a [Port<'a>], count: usize) -> Self {
+        Self { declared: ports, group: (count + 1).saturating_sub(ports.len()) as u32, pushed: Vec::new() }
+    }
+
+    fn verify_count(&self, count: usize, noun: &str) -> Rule {
+        let ports = self.declared;
         let least: usize = ports.iter().map(|port| usize::from(port.least.unwrap_or(1))).sum();
         let open = ports.iter().any(|port| port.least.is_some());
         let (more, plural) = (if open { "at least " } else { "" }, if least == 1 { "" } else { "s" });
@@ -136,32 +146,48 @@ impl<'a> PortList<'a> {
             count == least || open && count > least,
             "it needs {more}{least} {noun}{plural}, but has {count}"
         );
-        let run = |&port: &Port<'a>| match port.least {
-            Some(_) => (PortName { port, number: Some(0) }, (count + 1 - ports.len()) as u32),
-            None => (PortName { port, number: None }, 1),
-        };
-        Ok(Self(ports.iter().map(run).collect()))
+        Ok(())
+    }
+
+    #[inline]
+    fn run(&self, index: usize) -> Option<(PortName<'a>, u32)> {
+        match self.declared.get(index) {
+            Some(&port) if port.least.is_some() => Some((PortName { port, number: Some(0) }, self.group)),
+            Some(&port) => Some((PortName { port, number: None }, 1)),
+            None => self.pushed.get(index - self.declared.len()).copied(),
+        }
     }
 
     /// Appends a port with no number.
     pub fn push(&mut self, port: Port<'a>) {
-        self.0.push((PortName { port, number: None }, 1));
+        self.pushed.push((PortName { port, number: None }, 1));
     }
 
     /// Appends ports with these numbers.
     pub fn push_numbered(&mut self, port: Port<'a>, numbers: std::ops::Range<usize>) {
-        self.0.push((PortName { port, number: Some(numbers.start as u32) }, numbers.len() as u32));
+        self.pushed.push((PortName { port, number: Some(numbers.start as u32) }, numbers.len() as u32));
     }
 
     /// The ports in order.
+    #[inline]
     pub fn iter(&self) -> impl Iterator<Item = PortName<'a>> {
-        self.0.iter().flat_map(|&(first, count)| (0..count).map(move |step| first.plus(step)))
+        let (mut index, mut step) = (0, 0);
+        std::iter::from_fn(move || {
+            loop {
+                let (first, count) = self.run(index)?;
+                if step < count {
+                    step += 1;
+                    return Some(first.plus(step - 1));
+                }
+                (index, step) = (index + 1, 0);
+            }
+        })
     }
 
     /// The port at a position.
     pub fn get(&self, position: usize) -> PortName<'a> {
         let mut step = position as u32;
-        for &(first, count) in &self.0 {
+        for (first, count) in (0..).map_while(|index| self.run(index)) {
             if step < count {
                 return first.plus(step);
             }
@@ -187,11 +213,18 @@ pub struct Ports<'a> {
 }
 
 impl Ports<'_> {
-    /// The ports that the op's definition declares; fails if the op has the wrong number.
-    pub(crate) fn declared(op: Op<'_>) -> Rule<Self> {
-        Ok(Self {
-            operands: PortList::declared(op.kind().operands, op.operands().len(), "operand")?,
-            results: PortList::declared(op.kind().results, op.results().len(), "result")?,
-        })
+    /// The ports that the op's definition declares.
+    #[inline]
+    pub(crate) fn declared(op: Op<'_>) -> Self {
+        Self {
+            operands: PortList::declared(op.kind().operands, op.operands().len()),
+            results: PortList::declared(op.kind().results, op.results().len()),
+        }
+    }
+
+    /// Checks that the op has as many operands and results as are declared.
+    pub(crate) fn verify_counts(&self, op: Op<'_>) -> Rule {
+        self.operands.verify_count(op.operands().len(), "operand")?;
+        self.results.verify_count(op.results().len(), "result")
     }
 }

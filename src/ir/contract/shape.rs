@@ -114,13 +114,13 @@ pub struct Shape {
     /// Cycles from one token to the next, at best.
     pub interval: u32,
     /// The combinational paths.
-    pub paths: SmallVec<[Path; 6]>,
+    pub paths: Vec<Path>,
 }
 
 impl Shape {
     /// No latency, no storage and no paths.
     pub fn new() -> Self {
-        Self { latency: 0, capacity: 0, interval: 1, paths: SmallVec::new() }
+        Self { latency: 0, capacity: 0, interval: 1, paths: Vec::with_capacity(8) }
     }
 
     /// Data and valid pass forwards, and ready backwards.

@@ -20,7 +20,7 @@ pub enum Param {
 impl fmt::Display for Param {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Int(value) => value.fmt(f),
+            Self::Int(value) => f.write_str(itoa::Buffer::new().format(*value)),
             Self::Bits(bits, width) if bits.significant_bits() <= 16 => write!(f, "{width}'d{}", bits.low()),
             Self::Bits(bits, width) => write!(f, "{width}'h{bits:x}"),
         }

@@ -1,0 +1,140 @@
+//! Reading ops as text, one statement each, with no look at the module.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::NAME_KEY;
+use super::cursor::{Cursor, Fault, Parsed};
+use super::op::{ValueRef, Written};
+use crate::diagnostic::{Diagnostic, Source, quoted};
+use crate::ir::{Attrs, KindId, Location, Registry, Type};
+
+/// The most values that a file may have, unless it is longer than that.
+const MAX_VALUES: usize = 1 << 22;
+
+/// One op, with its values still as names.
+pub(super) struct Statement<'a> {
+    pub kind: KindId,
+    pub name: Option<std::borrow::Cow<'a, str>>,
+    /// Each name on the left, and how many results it covers.
+    pub results: SmallVec<[(ValueRef<'a>, u32); 1]>,
+    pub result_types: SmallVec<[Type; 4]>,
+    /// Each with the type that was written for it.
+    pub operands: SmallVec<[(ValueRef<'a>, Option<Type>); 2]>,
+    pub attrs: Attrs,
+    pub location: Location,
+}
+
+pub(super) struct Statements<'c, 'a> {
+    pub cursor: &'c mut Cursor<'a>,
+    pub source: &'a Arc<Source>,
+    pub registry: &'a Registry,
+    /// The number of values in the file so far.
+    pub values: usize,
+    pub written: Written<'a>,
+}
+
+impl<'a> Statements<'_, 'a> {
+    /// Appends statements until `batch` is full or the body ends. Broken ones go to `errors`.
+    pub fn fill(&mut self, batch: &mut Vec<Statement<'a>>, size: usize, errors: &mut Vec<Diagnostic>) {
+        for _ in 0..size {
+            if self.is_at_end() {
+                return;
+            }
+            let (start, mut kind) = (self.cursor.position(), None);
+            if let Err(fault) = self.statement(batch, &mut kind) {
+                return errors.push(self.recover(start, kind, *fault));
+            }
+        }
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.cursor.peek() == b'}' || self.cursor.is_done()
+    }
+
+    fn statement(&mut self, batch: &mut Vec<Statement<'a>>, found: &mut Option<KindId>) -> Parsed<()> {
+        let (start, mut results) = (self.cursor.position(), SmallVec::new());
+        let count = self.result_names(&mut results)?;
+        let (name_start, is_generic) = (self.cursor.position(), self.cursor.peek() == b'"');
+        let name = self.cursor.name("an op")?;
+        let kind =
+            *found.insert(self.registry.find(&name).ok_or_else(|| self.unknown_op(&name, name_start))?);
+        let written = &mut self.written;
+        match is_generic {
+            true => written.generic(self.cursor, count)?,
+            false => written.custom(self.cursor, self.registry.kind(kind), count)?,
+        }
+        if written.result_types.contains(&None) {
+            return Fault::new(start..name_start, "it has fewer results than are named here");
+        }
+        batch.push(Statement {
+            kind,
+            name: written.name.take(),
+            results,
+            result_types: written.result_types.iter().flatten().copied().collect(),
+            operands: written.operands.iter().copied().zip(written.operand_types.iter().copied()).collect(),
+            attrs: std::mem::take(&mut written.attrs),
+            location: self.cursor.location(start)?,
+        });
+        Ok(())
+    }
+
+    /// Reads `%a, %b:2 =`, and returns the number of results.
+    fn result_names(&mut self, results: &mut SmallVec<[(ValueRef<'a>, u32); 1]>) -> Parsed<usize> {
+        let (start, mut total) = (self.cursor.position(), 0);
+        while if results.is_empty() { self.cursor.peek() == b'%' } else { self.cursor.eat(",") } {
+            let at = self.cursor.position() as u32;
+            let name = self.cursor.sigil_name(b'%', "the name of a result")?;
+            let count = if self.cursor.eat(":") { self.cursor.count()? } else { 1 };
+            results.push((ValueRef { name, index: 0, at }, count));
+            total += count as usize;
+        }
+        // A short text can ask for any number of results.
+        if self.values + total > MAX_VALUES.max(self.source.text().len()) {
+            return Fault::new(
+                self.cursor.since(start),
+                format!("the file is over the limit of {MAX_VALUES} values"),
+            );
+        }
+        self.values += total;
+        if !results.is_empty() {
+            self.cursor.expect("=")?;
+        }
+        Ok(total)
+    }
+
+    fn unknown_op(&self, name: &str, start: usize) -> Box<Fault> {
+        let distance =
+            |known: &&str| strsim::levenshtein(known, name.strip_prefix("handshake.").unwrap_or(name));
+        let nearest = self.registry.kinds().iter().map(|kind| kind.short_name()).min_by_key(distance);
+        let advice =
+            nearest.filter(|known| distance(known) <= 2).map(|known| format!("; did you mean `{known}`?"));
+        let message = format!("unknown op {}{}", quoted(name), advice.unwrap_or_default());
+        Box::new(Fault { at: self.cursor.since(start), message })
+    }
+
+    /// Reports a broken op by name, and moves on to the next line that starts an op or closes the body.
+    fn recover(&mut self, start: usize, kind: Option<KindId>, mut fault: Fault) -> Diagnostic {
+        let text = self.source.text();
+        let starts_op = |at: usize| {
+            let mut line = Cursor::new(text[at..].lines().next().unwrap_or_default());
+            let assigns =
+                line.peek() == b'%' && line.rest().split('{').next().is_some_and(|head| head.contains('='));
+            assigns
+                || line.peek() == b'}'
+                || line.name("").is_ok_and(|name| self.registry.find(&name).is_some())
+        };
+        let mut line_starts =
+            memchr::memchr_iter(b'\n', &text.as_bytes()[start..]).map(|newline| start + newline + 1);
+        let next = line_starts.find(|&at| starts_op(at)).unwrap_or(text.len());
+        if let Some(kind) = kind {
+            let named = text[start..next].split_once(NAME_KEY).map(|(_, after)| Cursor::new(after));
+            let name = named.and_then(|mut after| after.eat("=").then(|| after.string().ok())?);
+            let name = name.map(|name| format!(" {}", quoted(&name))).unwrap_or_default();
+            fault.message = format!("{}{name}: {}", self.registry.kind(kind).mnemonic(), fault.message);
+        }
+        self.cursor.seek(next);
+        fault.within(self.source)
+    }
+}
