@@ -17,7 +17,7 @@ const QUALIFIERS: &[&str] = &[
 pub(super) fn of(printed: &str, function: &str) -> Option<Vec<Declared>> {
     let mut typedefs = Typedefs(HashMap::default());
     let mut opened = "";
-    for line in printed.lines().filter(|line| !line.starts_with(' ')) {
+    for line in printed.lines().filter(|line| !line.starts_with([' ', '#'])) {
         // The body of a structure or an enumeration is indented, so its first and last lines make the declaration.
         let first = if line.starts_with('}') { opened } else { "" };
         opened = line;
@@ -25,6 +25,12 @@ pub(super) fn of(printed: &str, function: &str) -> Option<Vec<Declared>> {
             continue;
         }
         let words = tokens(first).chain(tokens(line)).collect::<Vec<_>>();
+        if words.iter().any(|word| word.contains("vector_") || *word == "mode")
+            && words.contains(&"__attribute__")
+        {
+            // These attributes change a type's size.
+            continue;
+        }
         let words = without_attributes(&words);
         let name = words.windows(2).position(|pair| pair == [function, "("]);
         if words.first() == Some(&"typedef") {

@@ -23,6 +23,8 @@ const LANGUAGE: &[&str] = &[
     "-fno-color-diagnostics",
     "-ffp-contract=off",
     "-fno-math-errno",
+    // Without it, a plain `inline` function has no body.
+    "-fgnu89-inline",
     "-U_FORTIFY_SOURCE",
     "-Wno-implicit-function-declaration",
     "-Wno-int-conversion",

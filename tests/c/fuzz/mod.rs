@@ -18,7 +18,7 @@ use handloom::verilog::Rtl;
 use program::Piece;
 
 /// Programs share one run of clang and one native build.
-const BATCH: usize = 50;
+const BATCH: usize = 100;
 const MAX_CYCLES: u64 = 1_000_000;
 
 /// Compares random C programs, run natively, with their circuits
@@ -34,6 +34,9 @@ struct Run {
     /// Run the RTL in Verilator too
     #[arg(long)]
     verilator: bool,
+    /// Read what clang's optimiser makes of the C
+    #[arg(long)]
+    optimised_ir: bool,
     #[command(flatten)]
     options: flow::Options,
 }
@@ -60,9 +63,12 @@ impl Run {
         let names: Vec<_> = (0..cases.len()).map(|n| format!("kernel{n}")).collect();
         let kernels: Vec<_> = names.iter().map(|name| program.interface(Some(name)).unwrap()).collect();
         let recordings = native::record(&program, &kernels).unwrap();
+        let ir = self.optimised_ir.then(|| super::optimised(source.path()));
+        let optimised = ir.as_ref().map(|ir| llvm::Program::new(ir, &[], Some(&unit)).unwrap());
+        let program = optimised.as_ref().unwrap_or(&program);
         ask(&mut cases.iter().zip(&names).zip(&recordings).map(
             |((case, name), recordings)| match catch_unwind(AssertUnwindSafe(|| {
-                self.verdict(&program, name, recordings, case.0)
+                self.verdict(program, name, recordings, case.0)
             })) {
                 Ok(Ok(verdict)) => {
                     (verdict.status != Status::Pass || verdict.compared == 0).then(|| verdict.to_string())

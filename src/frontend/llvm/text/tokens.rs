@@ -52,11 +52,13 @@ impl<'a> Tokens<'a> {
     }
 
     fn skip_blanks(&mut self) {
-        self.at = self.text.len() - self.rest().trim_ascii_start().len();
-        while self.rest().starts_with(';') {
-            self.at = self.text.len()
-                - self.rest().split_once('\n').map_or(0, |line| line.1.trim_ascii_start().len());
+        let mut rest = self.rest().trim_ascii_start();
+        while let Some((_, end)) =
+            [(";", "\n"), ("/*", "*/")].into_iter().find(|comment| rest.starts_with(comment.0))
+        {
+            rest = rest.split_once(end).map_or("", |parts| parts.1.trim_ascii_start());
         }
+        self.at = self.text.len() - rest.len();
     }
 
     pub fn rest(&self) -> &'a str {

@@ -1,0 +1,128 @@
+//! Kernels that must do what they do natively.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use handloom::flow::{self, Design};
+use handloom::frontend::cfg::Kind;
+use handloom::frontend::{c, llvm};
+use handloom::sim::{Settings, Status, Verdict, interpreter, native};
+
+use super::{graph, handloom, optimised};
+
+fn c_files(folder: &str) -> Vec<PathBuf> {
+    let entries = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder).read_dir().unwrap();
+    let files: Vec<_> = entries
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension() == Some("c".as_ref()))
+        .collect();
+    assert!(!files.is_empty());
+    files
+}
+
+fn passes(files: &[(&str, &str)], arguments: &str) -> String {
+    let (succeeded, printed) = handloom(files, arguments);
+    assert!(succeeded && printed.contains("words right"), "{arguments}: {printed}");
+    printed
+}
+
+fn file_passes(path: &Path, command: &str) {
+    let name = path.file_name().unwrap().to_str().unwrap();
+    passes(&[(name, &std::fs::read_to_string(path).unwrap())], &format!("{command} {name}"));
+}
+
+#[test]
+fn each_feature_matches_native_code() {
+    c_files("tests/c/programs").iter().for_each(|path| file_passes(path, "run --stall 1"));
+}
+
+#[test]
+fn the_examples_pass_in_verilator() {
+    c_files("examples").iter().for_each(|path| file_passes(path, "sim"));
+}
+
+#[test]
+fn optimised_llvm_ir_matches_native_code() {
+    let (registry, options) = (Arc::new(handloom::dialect::registry()), flow::Options::default());
+    for path in [c_files("tests/c/programs"), c_files("examples")].concat() {
+        let (unit, ir) = (c::Unit::compile(&path, &options.frontend).unwrap(), optimised(&path));
+        let program = llvm::Program::new(&ir, &[], Some(&unit)).unwrap();
+        let cfg = program.kernel(None).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+        let design = Design::new(flow::lower(cfg, &registry, &options).unwrap(), &options).unwrap();
+        let (netlist, calls) =
+            (design.netlist().unwrap(), native::calls(&unit, design.module.func(design.top)).unwrap());
+        let verdict =
+            Verdict::new(&netlist, &calls, &interpreter::run(&netlist, &calls, Settings::default()).unwrap());
+        assert_eq!(verdict.status, Status::Pass, "{}: {verdict}", path.display());
+    }
+}
+
+#[test]
+fn llvm_ir_needs_only_the_lengths() {
+    let ir = "define i16 @total(ptr %0, i64 %1) {\r
+  br label %3\r
+3:\r
+  %4 = phi i64 [ 0, %2 ], [ %9, %3 ]
+  %5 = phi i16 [ 0, %2 ], [ %8, %3 ] ; the sum
+  %6 = getelementptr inbounds i16, ptr %0, i64 %4
+  %7 = load i16, ptr %6, align 2
+  %8 = call i16 @llvm.sadd.sat.i16(i16 %5, i16 %7)
+  %9 = add nuw i64 %4, 1
+  %10 = icmp eq i64 %9, %1
+  br i1 %10, label %11, label %3
+11:
+  ret i16 %8
+}";
+    let data = r#"{"in0": [30000, 30000, -7], "in1": 3}"#;
+    let files = [("k.ll", ir), ("in.json", data), ("out.json", r#"{"out0": 32760}"#)];
+    passes(&files, "run k.ll --array in0=3 --inputs in.json --expect out.json");
+    for cut in (0..ir.len()).step_by(7) {
+        let source = handloom::diagnostic::Source::new("cut.ll", format!("{}\n}}", &ir[..cut]));
+        let lengths = [("in0".to_owned(), 3)];
+        let read =
+            llvm::Program::new(&source, &lengths, None).and_then(|program| program.kernel(None).map(drop));
+        assert!(read.is_err() || cut + 3 > ir.len(), "cut at {cut}");
+    }
+}
+
+#[test]
+fn options_reach_clang_and_every_call_is_replayed() {
+    let kernel = "\u{feff}#include \"beside.h\"\r\n#include <far.h>\r\n
+static int other(int x) { return x; }
+int scaled(int *p) { return p[BESIDE] * FAR + EXTRA; }
+int main() { int any[3] = {1, 2, 3}; printf(\"noise\"); other(scaled(any)); any[1] = 5; return scaled(any); }";
+    let files = [
+        ("k.c", kernel),
+        ("beside.h", "#define BESIDE 1"),
+        ("a-b/far.h", "#include <stdio.h>\n#define FAR 10"),
+    ];
+    let printed = passes(&files, "run k.c -I a-b -D EXTRA=4 --array p=3 --top scaled");
+    assert!(
+        printed.contains("8 of 8 words") && printed.contains("out0 = 54") && !printed.contains("noise"),
+        "{printed}"
+    );
+}
+
+#[test]
+fn a_wrong_circuit_would_be_seen() {
+    // Natively the two pointers are one array; in the circuit they are two memories.
+    let kernel = "int k(int a[2], int b[2]) { a[0] = 1; int seen = b[0]; a[0] = 0; return seen; }
+int main() { int both[2] = {0}; k(both, both); }";
+    let (succeeded, printed) = handloom(&[("k.c", kernel)], "run k.c");
+    assert!(!succeeded && printed.contains("out0 is 0"), "{printed}");
+}
+
+#[test]
+fn pragmas_unroll() {
+    let loads = |pragma: &str| {
+        let cfg = graph(&format!(
+            "int k(int a[12]) {{ int s = 0;\n{pragma}\nfor (int i = 0; i < 12; i++) s += a[i]; return s; }}"
+        ));
+        let body = cfg.order().into_iter().flat_map(|block| &cfg[block].body);
+        (body.filter(|&&value| matches!(cfg[value].kind, Kind::Load(..))).count(), cfg.order().len())
+    };
+    assert_eq!(
+        ["", "#pragma nounroll", "#pragma unroll 4", "#pragma unroll"].map(loads),
+        [(1, 3), (1, 3), (4, 3), (12, 1)]
+    );
+}
