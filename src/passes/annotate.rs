@@ -1,9 +1,17 @@
-use super::Pass;
+use super::{Context, Pass};
+use crate::diagnostic::{Error, Result};
+use crate::ir::Module;
+use crate::timing::Delays;
 
 /// Attaches the context's annotations to the ops that exist so far, so that later passes see them.
 pub(super) const ANNOTATE: Pass = Pass {
     name: "annotate",
-    description: "Attach the figures of --annotations to the ops that exist so far",
+    description: "Check the delays on ops, and attach those of --annotations",
     needs_names: true,
-    run: |module, context| context.annotations.iter().try_for_each(|figures| figures.apply(module).map(drop)),
+    run: annotate,
 };
+
+fn annotate(module: &mut Module, context: &Context) -> Result<()> {
+    Error::check(module.ops().filter_map(|op| Some(op.error(Delays::verify(op).err()?))))?;
+    context.annotations.iter().try_for_each(|figures| figures.apply(module).map(drop))
+}

@@ -144,6 +144,22 @@ impl Delays {
         })
     }
 
+    /// Fails if an op has [`Self::ATTR`] in a form that would be passed over.
+    pub(crate) fn verify(op: Op<'_>) -> Result<(), String> {
+        let Some(attr) = op.attr(Self::ATTR) else { return Ok(()) };
+        let entry = |(key, value): (&str, &Attr)| match key {
+            Op::LATENCY => value.as_count().map(drop).ok_or("`latency` must be a whole number".into()),
+            _ => Leg::try_from(key.to_owned())
+                .and(value.as_float().ok_or("a delay must be an f64".into()))
+                .and_then(checked)
+                .map(drop),
+        };
+        let entries = attr.as_dict().ok_or_else(|| "it must be a dictionary".to_owned());
+        entries
+            .and_then(|entries| entries.iter().try_for_each(entry))
+            .map_err(|cause| format!("`{}`: {cause}", Self::ATTR))
+    }
+
     /// The value of [`Self::ATTR`] for these delays, measured at `latency`.
     pub fn attr(delays: impl IntoIterator<Item = (Leg, f64)>, latency: Option<u32>) -> Attr {
         let mut attrs = Attrs::default();

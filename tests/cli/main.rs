@@ -2,6 +2,7 @@
 
 mod compile;
 mod simulate;
+mod timing;
 mod usage;
 
 use std::fs;

@@ -5,7 +5,9 @@ mod names;
 mod netlist;
 mod passes;
 mod registry;
+mod reports;
 mod text;
+mod timing;
 
 use std::sync::Arc;
 
