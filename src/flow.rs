@@ -57,7 +57,7 @@ impl Options {
             device: Arc::new(device),
             period: self.period,
             rebuffer: self.rebuffer,
-            profile: None,
+
             annotations: None,
         })
     }

@@ -3,6 +3,7 @@
 mod annotate;
 mod check;
 mod compile;
+mod intervals;
 mod opt;
 mod profile;
 mod simulate;

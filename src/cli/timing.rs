@@ -3,16 +3,16 @@ use std::sync::Arc;
 use serde_json::{Map, Value, json};
 
 use super::annotate::matched_json;
+use super::intervals::{loop_json, loop_text};
 use super::{Input, Report};
-use crate::diagnostic::{Result, quoted};
+use crate::diagnostic::Result;
 use crate::ir::Registry;
 use crate::netlist::{Netlist, NodeId};
-use crate::timing::throughput::{self, Interval, Limit, LoopPace, Pace};
+use crate::timing::throughput;
 use crate::timing::{Delays, Path, Step, Timing};
 
-/// Print the worst paths, the slack by op name, and each loop's initiation interval
+/// Print the worst paths, the slack by op name, and each loop's predicted initiation interval
 ///
-/// Delays come from the device model and any annotations.
 /// Paths run through data, valid, ready and the memory ports, with a register taken to be on every outer pin.
 /// Slack is against --period or, without it, against the worst path.
 #[derive(clap::Args)]
@@ -48,8 +48,9 @@ impl Time {
             text += &format!("\npath {}: {:.2} ns\n{}", number + 1, path.delay, path_table(&netlist, path));
         }
         let loops = throughput::predict(&netlist);
-        text.extend((!loops.is_empty()).then_some("\n"));
-        text.extend(loops.iter().map(|found| loop_text(&netlist, found)));
+        for pace in &loops {
+            text += &loop_text(&netlist, pace);
+        }
         text += "\n   slack  op\n";
         for (op, delay) in ops.iter().take(self.ops) {
             text += &format!("{:8.2}  {}\n", slack(*delay), op.describe());
@@ -65,7 +66,7 @@ impl Time {
             "annotated_ops": annotated,
             "annotations": design.matched.as_ref().map(matched_json),
             "paths": paths.iter().map(|path| path_json(&netlist, path)).collect::<Vec<_>>(),
-            "loops": loops.iter().map(|found| loop_json(&netlist, found)).collect::<Vec<_>>(),
+            "loops": loops.iter().map(|pace| loop_json(&netlist, pace)).collect::<Vec<_>>(),
             "ops": by_op,
         });
         Ok(Report::success(text, json))
@@ -108,57 +109,4 @@ pub(super) fn path_json(netlist: &Netlist<'_>, path: &Path) -> Value {
     let key = |node: NodeId| if netlist.op(node).is_some() { "op" } else { "port" };
     let step = |step: &Step| json!({ key(step.node): netlist.name(step.node), "leg": step.leg, "delay_ns": rounded(step.delay) });
     json!({ "delay_ns": rounded(path.delay), "steps": path.steps.iter().map(step).collect::<Vec<_>>() })
-}
-
-/// The kind of a limit, and the units that it names.
-fn limit(limit: &Limit) -> (&'static str, &[NodeId]) {
-    match limit {
-        Limit::FullRate => ("none", &[]),
-        Limit::Recurrence(nodes) => ("recurrence", nodes),
-        Limit::Slots(nodes) => ("slots", nodes),
-        Limit::ReadPort(node, _) => ("read_port", std::slice::from_ref(node)),
-        Limit::WritePort(node, _) => ("write_port", std::slice::from_ref(node)),
-    }
-}
-
-fn loop_text(netlist: &Netlist<'_>, found: &LoopPace) -> String {
-    let pace = |pace: &Pace| {
-        let names: Vec<_> = limit(&pace.limit).1.iter().map(|&node| quoted(netlist.name(node))).collect();
-        let cause = match (&pace.limit, names.join(", ")) {
-            (Limit::FullRate, _) => String::new(),
-            (Limit::Recurrence(_), names) => format!(", limited by the cycle through {names}"),
-            (Limit::Slots(_), names) => format!(", limited by the slots on the cycle through {names}"),
-            (Limit::ReadPort(_, loads), name) => {
-                format!(", limited by {loads} loads on the read port of {name}")
-            }
-            (Limit::WritePort(_, stores), name) => {
-                format!(", limited by {stores} stores on the write port of {name}")
-            }
-        };
-        pace.interval
-            .map_or("it stops for good".into(), |interval| format!("II {}", rounded(interval.value())))
-            + &cause
-    };
-    let faster =
-        found.fastest.as_ref().map(|way| format!("; on its fastest way, {}", pace(way))).unwrap_or_default();
-    format!(
-        "loop at {}, depth {}: {}{faster}\n",
-        netlist.describe(found.header),
-        found.depth,
-        pace(&found.slowest)
-    )
-}
-
-fn loop_json(netlist: &Netlist<'_>, found: &LoopPace) -> Value {
-    let pace = |pace: &Pace| {
-        let (kind, nodes) = limit(&pace.limit);
-        let ops: Vec<_> = nodes.iter().map(|&node| netlist.name(node)).collect();
-        json!({ "ii": pace.interval.map(Interval::value), "limit": kind, "ops": ops })
-    };
-    let mut json = pace(&found.slowest);
-    json["header"] = netlist.name(found.header).into();
-    json["depth"] = found.depth.into();
-    json["innermost"] = found.is_innermost.into();
-    json["fastest"] = found.fastest.as_ref().map(pace).into();
-    json
 }

@@ -35,8 +35,6 @@ pub struct Context {
     pub period: Option<f64>,
     /// Whether buffers and latencies that the IR has are placed anew.
     pub rebuffer: bool,
-    /// The tokens that each channel carried in a run, in the order of the netlist without buffers.
-    pub profile: Option<Vec<u64>>,
     /// Figures by op name, for ops that may not exist yet.
     pub annotations: Option<Arc<Annotations>>,
 }

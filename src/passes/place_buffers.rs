@@ -42,7 +42,7 @@ fn place_buffers(module: &mut Module, context: &Context) -> Result<()> {
         forget_latencies(module);
     }
     let [registers, skids] = order_queues::prepare(module)?;
-    let demands = Demands { period: context.period, profile: context.profile.as_deref(), registers, skids };
+    let demands = Demands { period: context.period, registers, skids };
     let period = placement::place(module, &context.device, &demands)?;
     roots.into_iter().for_each(|root| module.func_mut(root).attrs.set(PERIOD, Attr::float(period)));
     Ok(())

@@ -69,6 +69,12 @@ impl Chain {
         Self { latency: self.latency + 1, queued: spare, bypassed: 0, ready }
     }
 
+    /// With one register less.
+    pub fn hastened(self) -> Self {
+        let ready = if self.has_skid() { Ready::Skid } else { Ready::Passes };
+        Self { latency: self.latency.saturating_sub(1), ready, ..self }
+    }
+
     /// With its spare slots on the other side of the register's input.
     pub fn turned(self) -> Self {
         Self { queued: self.bypassed, bypassed: self.queued, ..self }

@@ -123,6 +123,11 @@ impl<'a> Clock<'a> {
         self.spread(MAX_VISITS, most)
     }
 
+    /// The points that the last change reached, the nearest first.
+    pub fn changed(&self) -> impl Iterator<Item = usize> {
+        self.journal.iter().map(|entry| entry.0)
+    }
+
     /// Takes back the last change.
     pub fn undo(&mut self) {
         for (point, arrival, crossing) in self.journal.drain(..).rev() {

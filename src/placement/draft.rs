@@ -1,11 +1,10 @@
-//! A placement for one period: cutting the long paths, and trimming what the cuts do not need.
-
-use std::cmp::Reverse;
+//! A placement for one period: cutting the long paths.
 
 use smallvec::SmallVec;
 
 use super::chain::{Chain, Ready};
 use super::clock::Clock;
+use super::limits::Limits;
 use super::problem::Problem;
 use super::stages;
 use super::wiring::{READY, Time};
@@ -14,6 +13,9 @@ use crate::timing::throughput::loops::ROOT;
 
 /// How far back along a long path a cut is looked for.
 const MAX_CANDIDATES: usize = 32;
+
+/// What any remedy is taken to cost beyond its slots, so that one which adds none does not always win.
+const HANDSHAKE_COST: f64 = 16.0;
 
 pub(super) struct Draft<'a> {
     pub problem: &'a Problem<'a>,
@@ -30,7 +32,7 @@ impl<'a> Draft<'a> {
     /// Meets the period if anything can. The first schedule leaves `reach` for ready to travel back in.
     pub fn cut(problem: &'a Problem<'a>, period: Time, reach: Time) -> Self {
         let mut draft = Self {
-            chains: problem.limits.iter().map(|limits| limits.least).collect(),
+            chains: problem.limits.iter().map(Limits::first).collect(),
             free_latency: Vec::new(),
             is_slow: Vec::new(),
             clock: Clock::new(&problem.wiring, period, problem.floor),
@@ -38,7 +40,7 @@ impl<'a> Draft<'a> {
         };
         draft.schedule(reach);
         draft.repair(false);
-        if draft.clock.excess > 0 && period >= problem.floor {
+        if draft.clock.excess > 0 {
             // The skid slots are known now, and so is what they cost.
             for (chain, limits) in draft.chains.iter_mut().zip(&problem.limits) {
                 *chain = if chain.has_skid() { limits.least.with(Ready::Skid) } else { limits.least };
@@ -85,19 +87,19 @@ impl<'a> Draft<'a> {
             .unwrap_or(chain)
     }
 
-    fn allows(&self, channel: usize, chain: Chain) -> bool {
+    pub fn allows(&self, channel: usize, chain: Chain) -> bool {
         self.problem.limits[channel].allow(chain)
             && (chain.ready != Ready::Half || self.is_slow[self.problem.loop_of(channel)])
     }
 
-    fn try_out(&mut self, changes: &[(usize, Chain)], most_excess: i64) -> bool {
+    pub fn try_out(&mut self, changes: &[(usize, Chain)], most_excess: i64) -> bool {
         let passages =
             changes.iter().map(|&(channel, chain)| (channel, self.problem.passage(channel, chain)));
         self.clock.change(passages, most_excess)
     }
 
     /// Makes the changes unless they are not allowed, or worsen the timing.
-    fn change(&mut self, changes: &[(usize, Chain)]) -> bool {
+    pub fn change(&mut self, changes: &[(usize, Chain)]) -> bool {
         if !changes.iter().all(|&(channel, chain)| self.allows(channel, chain)) {
             return false;
         }
@@ -157,96 +159,45 @@ impl<'a> Draft<'a> {
     }
 
     fn shorten(&mut self, end: usize, at_any_cost: bool) -> bool {
+        let Some((channel, remedy)) = self.best_remedy(end, at_any_cost, &[]) else { return false };
+        self.try_out(&[(channel, remedy)], i64::MAX);
+        self.chains[channel] = remedy;
+        true
+    }
+
+    /// The change on the longest path to `end` that does most for its cost, and that undoes none of `made`.
+    pub fn best_remedy(
+        &mut self,
+        end: usize,
+        at_any_cost: bool,
+        made: &[(usize, Chain)],
+    ) -> Option<(usize, Chain)> {
         let path: SmallVec<[usize; MAX_CANDIDATES]> = self.clock.path_to(end).take(MAX_CANDIDATES).collect();
-        let (before, mut best) = (self.clock.excess, None);
-        for point in path {
-            let (channel, problem) = (point / 3, self.problem);
+        let (problem, before, mut best) = (self.problem, self.clock.excess, None);
+        for point in path.into_iter().filter(|point| made.iter().all(|change| change.0 != point / 3)) {
+            let channel = point / 3;
             for remedy in self.remedies(point, at_any_cost) {
+                let added =
+                    (problem.cost(channel, remedy) - problem.cost(channel, self.chains[channel])).max(0);
+                let own = &problem.nest.loops[problem.loop_of(channel)];
+                let is_late = remedy.latency > self.free_latency[channel].max(self.chains[channel].latency);
+                let price = (added as f64 + HANDSHAKE_COST)
+                    * if is_late { 1.0 + own.entries + own.repeats } else { 1.0 };
+                let to_beat = best.map_or(0.0, |(worth, _)| worth);
+                if before as f64 / price <= to_beat {
+                    continue;
+                }
                 let gain = if self.try_out(&[(channel, remedy)], 2 * before) {
                     before - self.clock.excess
                 } else {
                     0
                 };
                 self.clock.undo();
-                let added =
-                    (problem.cost(channel, remedy) - problem.cost(channel, self.chains[channel])).max(0);
-                let own = &problem.nest.loops[problem.loop_of(channel)];
-                let is_late = remedy.latency > self.free_latency[channel].max(self.chains[channel].latency);
-                let cycles = if is_late { own.entries + own.repeats } else { 0.0 };
-                let worth = gain as f64 / (added as f64 + 16.0) / (1.0 + cycles);
-                if gain > 0 && best.is_none_or(|(most, _)| worth > most) {
-                    best = Some((worth, (channel, remedy)));
+                if gain as f64 / price > to_beat {
+                    best = Some((gain as f64 / price, (channel, remedy)));
                 }
             }
         }
-        let Some((_, (channel, remedy))) = best else { return false };
-        self.try_out(&[(channel, remedy)], i64::MAX);
-        self.chains[channel] = remedy;
-        true
-    }
-
-    /// Takes out what the period does not need, dearest first, and moves registers to narrower channels.
-    pub fn trim(&mut self) {
-        self.prune();
-        self.problem.graph.order.iter().rev().for_each(|&step| self.pull_back(step));
-        self.prune();
-        // A register that passes ready holds its token a cycle longer, which may spare a slot elsewhere.
-        for channel in 0..self.problem.channels.len() {
-            let (chain, own) = (self.chains[channel], self.problem.loop_of(channel));
-            if chain.ready == Ready::Half && own != ROOT && self.problem.nest.loops[own].height == 0 {
-                self.change(&[(channel, chain.with(Ready::Passes))]);
-            }
-        }
-    }
-
-    fn prune(&mut self) {
-        let problem = self.problem;
-        let mut channels: Vec<_> = (0..problem.channels.len())
-            .filter(|&channel| self.chains[channel] != problem.limits[channel].least)
-            .collect();
-        channels.sort_by_key(|&channel| Reverse(problem.cost(channel, self.chains[channel])));
-        for channel in channels {
-            let chain = self.chains[channel];
-            let smaller = [
-                problem.limits[channel].least,
-                chain.with(Ready::Half),
-                chain.with(Ready::Passes),
-                Chain { latency: 0, ..chain },
-            ];
-            for other in smaller {
-                if problem.cost(channel, other) < problem.cost(channel, chain)
-                    && self.change(&[(channel, other)])
-                {
-                    break;
-                }
-            }
-        }
-    }
-
-    /// Moves a step one stage later, if that takes its outputs' registers to a cheaper place on its one input.
-    fn pull_back(&mut self, step: usize) {
-        let Problem { graph, channels, limits, .. } = self.problem;
-        let step = &graph.steps[step];
-        let mut inputs =
-            step.inputs().filter(|&edge| channels.get(edge).is_none_or(|channel| !channel.is_free_running));
-        let (Some(input), None) = (inputs.next(), inputs.next()) else { return };
-        let can_wait = |edge: usize| self.free_latency[edge] > limits[edge].least.latency;
-        if input >= channels.len() || self.chains[input].latency > 0 || !step.outputs().all(can_wait) {
-            return;
-        }
-        let mut changes: SmallVec<[_; 8]> = [(input, self.with_register(input))].into_iter().collect();
-        for (edge, chain) in step.outputs().map(|edge| (edge, self.chains[edge])) {
-            if chain.latency > limits[edge].least.latency {
-                let ready = if chain.has_skid() { Ready::Skid } else { Ready::Passes };
-                changes.push((edge, Chain { latency: chain.latency - 1, ready, ..chain }));
-            }
-        }
-        let saving = |&(edge, chain): &(usize, Chain)| {
-            self.problem.cost(edge, self.chains[edge]) - self.problem.cost(edge, chain)
-        };
-        if changes.iter().map(saving).sum::<i64>() >= 0 && self.change(&changes) {
-            self.free_latency[input] += 1;
-            step.outputs().for_each(|edge| self.free_latency[edge] -= 1);
-        }
+        best.map(|(_, change)| change)
     }
 }

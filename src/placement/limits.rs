@@ -19,6 +19,8 @@ pub(super) const MAX_SLOTS: u32 = 1024;
 pub(super) struct Limits {
     /// What it has in any case.
     pub least: Chain,
+    /// Whether it needs a slot in which one iteration hands a value on to the next.
+    pub hands_on: bool,
     most_opaque: u32,
     most_transparent: u32,
     /// The user's delays in ns: before its buffers, after them, and without any.
@@ -28,10 +30,16 @@ pub(super) struct Limits {
 impl Limits {
     const OPEN: Self = Self {
         least: Chain { latency: 0, queued: 0, bypassed: 0, ready: Ready::Passes },
+        hands_on: false,
         most_opaque: MAX_SLOTS,
         most_transparent: MAX_SLOTS,
         delays: [0.0; 3],
     };
+
+    /// The chain to start from.
+    pub fn first(&self) -> Chain {
+        if self.hands_on { self.least.with(Ready::Skid) } else { self.least }
+    }
 
     pub fn allow(&self, chain: Chain) -> bool {
         chain.is_sound()
@@ -78,6 +86,7 @@ impl Limits {
             most_opaque: MAX_SLOTS.min(most_opaque as u32),
             most_transparent: MAX_SLOTS.min(most_transparent as u32),
             delays: [before, after, bare],
+            hands_on: false,
         })
     }
 }
@@ -112,10 +121,10 @@ pub(super) fn find(netlist: &Netlist<'_>, graph: &Graph, demands: &Demands) -> R
     for (number, edge) in graph.edges.iter().enumerate().filter(|(_, edge)| edge.is_back) {
         let header = &graph.steps[edge.to];
         let mut places = std::iter::once(number).chain(header.outputs().take(1));
-        if let Some(place) =
-            places.find(|&place| header.lane.before.slots == 0 && all[place].most_transparent > 0)
-        {
-            all[place].require(Chain::default().with(Ready::Skid));
+        if let Some(place) = places.find(|&place| {
+            header.lane.before.slots == 0 && all[place].allow(all[place].least.with(Ready::Skid))
+        }) {
+            all[place].hands_on = true;
         }
     }
     Ok(all)

@@ -9,6 +9,7 @@ mod search;
 mod sizing;
 mod stages;
 mod tension;
+mod trim;
 mod wiring;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -23,18 +24,16 @@ use crate::timing::Device;
 
 /// What a placement is asked for, beyond what the IR says.
 #[derive(Default)]
-pub(crate) struct Demands<'a> {
+pub(crate) struct Demands {
     /// In ns; without one, the period with the shortest run is chosen.
     pub period: Option<f64>,
-    /// The tokens that each channel of the netlist carried in a run.
-    pub profile: Option<&'a [u64]>,
     /// Operands that need a register, and those that need a skid slot.
     pub registers: BTreeSet<Use>,
     pub skids: BTreeSet<Use>,
 }
 
 /// Gives latencies to the ops that lack one, and adds buffers. Returns the period built for.
-pub(crate) fn place(module: &mut Module, device: &Device, demands: &Demands<'_>) -> Result<f64> {
+pub(crate) fn place(module: &mut Module, device: &Device, demands: &Demands) -> Result<f64> {
     let (period, chains) = Search::new(module, device, demands).run()?;
     // The copies of a function share its buffers.
     let mut shared = BTreeMap::<Use, Chain>::new();

@@ -51,8 +51,7 @@ pub(super) struct Problem<'a> {
 impl<'a> Problem<'a> {
     pub fn new(netlist: &Netlist<'_>, device: &'a Device, demands: &Demands) -> Result<Self> {
         let graph = Graph::new(netlist);
-        let annotated = annotated_tokens(netlist, &graph);
-        let nest = Nest::new(&graph, demands.profile.or(annotated.as_deref()));
+        let nest = Nest::new(&graph, annotated_tokens(netlist, &graph).as_deref());
         let channels =
             netlist.graph().edge_indices().zip(netlist.free_running()).map(|(id, is_free_running)| Channel {
                 into: netlist.graph()[id].into,

@@ -1,6 +1,7 @@
 //! Slots for throughput, and the estimate of a run's cycles.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
@@ -16,12 +17,12 @@ use crate::timing::throughput::loops::{ROOT, Way};
 /// An outer loop gets the slots to keep up with inner loops that repeat only this often.
 const FEW_REPEATS: i64 = 3;
 /// The share of iterations in which a queue's load is taken to wait for the store before it.
-const CONFLICTS: f64 = 0.25;
+const CONFLICTS: f64 = 0.1;
 /// The share of an inner loop's depth that is taken not to overlap with its next run.
 const DRAINING: f64 = 0.25;
 
 impl Draft<'_> {
-    fn span(&self, edge: usize) -> Span {
+    pub fn span(&self, edge: usize) -> Span {
         let (span, chain) = (Span::of(&self.problem.graph, edge), self.chains[edge]);
         let Room { slots, refill } = chain.room();
         let room = Room { slots: span.room.slots + slots, refill: span.room.refill + refill };
@@ -37,14 +38,16 @@ impl Draft<'_> {
         (ports, Interval::whole(most as i64))
     }
 
-    /// The cycles of one call, once there are slots enough.
-    pub fn estimate(&self) -> f64 {
+    /// The cycles of one call: as it is if `is_sized`, or else once it has slots enough.
+    pub fn estimate(&self, is_sized: bool) -> f64 {
         let mut total = 1.0;
         for (number, own) in self.problem.nest.loops.iter().enumerate() {
             let weights: f64 = own.ways.iter().map(|way| way.weight).sum();
             for way in own.ways.iter().filter(|way| way.weight > 0.0) {
                 let mut events = Events::new(&self.problem.graph, way, |edge| self.span(edge), |_| 0);
-                events.arcs.retain(|arc| arc.stalls.is_none());
+                events
+                    .arcs
+                    .retain(|arc| arc.stalls.is_none() || is_sized && number != ROOT && own.height == 0);
                 let Ok(Schedule { interval, times, .. }) = events.schedule(self.ports(number, way).1) else {
                     continue;
                 };
@@ -168,10 +171,14 @@ impl Draft<'_> {
         }
         // Rounding up leaves slack, with which some slots can be given back.
         wanted.sort_by_key(|&(_, channel, _)| Reverse(problem.channels[channel].width));
+        let mut growth = BTreeMap::new();
         for (arc, channel, mut slots) in wanted {
             while slots > 0 && network.tighten(arc, hold(channel)) {
                 slots -= 1;
             }
+            growth.entry(channel).and_modify(|most| *most = slots.max(*most)).or_insert(slots);
+        }
+        for (channel, slots) in growth {
             let mut sizes = (1..=slots.min(MAX_SLOTS.into()) as u32).rev();
             self.chains[channel] =
                 sizes.find_map(|slots| self.grown(channel, slots)).unwrap_or(self.chains[channel]);

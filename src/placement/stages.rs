@@ -5,6 +5,7 @@
 
 use super::chain::{Chain, Ready};
 use super::clock::Clock;
+use super::limits::MAX_SLOTS;
 use super::problem::{Problem, Ring};
 use super::wiring::{NEVER, Passage, READY, Time};
 use crate::timing::throughput::loops::ROOT;
@@ -182,7 +183,7 @@ impl Scheduler<'_, '_> {
         let stage =
             step.inputs().map(|edge| self.offered(edge) + i64::from(self.needs_cut(edge))).fold(0, i64::max);
         for edge in step.inputs().filter(|&edge| edge < channels.len()) {
-            let spare = (stage - self.offered(edge)).min(2) as u32;
+            let spare = (stage - self.offered(edge)).min(MAX_SLOTS.into()) as u32;
             let is_useful = spare > 0 && (!channels[edge].is_free_running || self.needs_cut(edge));
             let (bare, cut) = &self.passages[edge];
             let cut = cut.as_ref().filter(|_| is_useful);

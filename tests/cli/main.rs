@@ -1,6 +1,7 @@
 //! The command line, as users call it.
 
 mod compile;
+mod placement;
 mod simulate;
 mod timing;
 mod usage;

@@ -4,6 +4,8 @@ mod handles;
 mod names;
 mod netlist;
 mod passes;
+mod placement;
+mod random_loops;
 mod registry;
 mod reports;
 mod text;

@@ -105,6 +105,11 @@ impl Events {
                 };
                 let carried = i64::from(graph.edges[edge].is_back);
                 arcs.push(arc(start, offered(position), i64::from(latency) + wait, carried));
+                if pace.is_none() && room.slots == 1 && latency > 0 && room.refill > 0 {
+                    // Its one slot is refilled only after it has been emptied, and offers its token later still.
+                    let turnaround = arc(taken(position), offered(position), i64::from(1 + room.refill), 1);
+                    backward.push(Arc { stalls: Some(edge), ..turnaround });
+                }
                 let (slots, refill) = (i64::from(room.slots), i64::from(room.refill) - wait);
                 let (delay, tokens) =
                     pace.map_or((refill, slots - carried), |pace| (refill - slots * pace, 0));

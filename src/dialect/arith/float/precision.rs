@@ -16,7 +16,7 @@ impl Precision {
         match ty.scalar() {
             Some(Scalar::Float(32)) => Ok(Self::Single),
             Some(Scalar::Float(64)) => Ok(Self::Double),
-            _ => Err(format!("building {ty} is not supported: the float formats are f32 and f64").into()),
+            _ => Err(format!("building {ty} is not supported: the float formats are f32 and f64")),
         }
     }
 
