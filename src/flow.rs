@@ -7,11 +7,12 @@ use std::sync::Arc;
 
 pub use annotate::{Annotated, Matched};
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Error, Result};
 use crate::frontend::cfg::Cfg;
 use crate::frontend::{self, File, Program, c};
 use crate::ir::{FuncId, Module, Registry};
 use crate::netlist::Netlist;
+use crate::optimise::{Step, optimise};
 use crate::output::{Contents, replace_files};
 use crate::passes::Context;
 use crate::timing::{AnnotationFile, Device};
@@ -43,6 +44,15 @@ pub struct Options {
     /// Place buffers and choose latencies anew, even if the IR has them
     #[arg(long)]
     pub rebuffer: bool,
+    /// Optimise
+    #[arg(short = 'O')]
+    pub optimise: bool,
+    /// Build C, LLVM IR or cf op for op, with a handshake on every channel
+    #[arg(long, conflicts_with = "optimise")]
+    pub dynamic: bool,
+    /// The optimiser's steps, where only some are wanted.
+    #[arg(skip)]
+    pub steps: Vec<Step>,
 }
 
 fn period(text: &str) -> Result<f64, &'static str> {
@@ -70,6 +80,9 @@ pub fn read(path: &Path, registry: &Arc<Registry>, options: &Options) -> Result<
 
 fn handshake(file: &File, registry: &Arc<Registry>, options: &Options) -> Result<Module> {
     match file {
+        File::Handshake(_) if !options.steps.is_empty() => {
+            Err(Error::new("the optimiser's steps need C, LLVM IR or cf, and this input is Handshake"))
+        }
         File::Handshake(text) => mlir::parse(text, registry),
         File::Program(program) => {
             lower(program.kernel(options.top.as_deref(), &options.frontend)?, registry, options)
@@ -78,8 +91,13 @@ fn handshake(file: &File, registry: &Arc<Registry>, options: &Options) -> Result
 }
 
 /// Turns a control-flow graph into Handshake IR.
-pub fn lower(cfg: Cfg, registry: &Arc<Registry>, _: &Options) -> Result<Module> {
-    frontend::lower::dynamic(cfg, registry)
+pub fn lower(cfg: Cfg, registry: &Arc<Registry>, options: &Options) -> Result<Module> {
+    let steps = if options.steps.is_empty() { Step::all() } else { &options.steps };
+    let optimised = match options.optimise || !options.steps.is_empty() {
+        true => optimise(&cfg, steps, registry, &options.context()?)?,
+        false => None,
+    };
+    optimised.map_or_else(|| frontend::lower::dynamic(cfg, registry), Ok)
 }
 
 /// IR in which every decision has been made: it has only to be lowered.

@@ -28,6 +28,7 @@ pub mod frontend;
 pub mod ir;
 pub mod mlir;
 pub mod netlist;
+pub mod optimise;
 pub mod output;
 mod parallel;
 pub mod passes;

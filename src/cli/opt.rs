@@ -2,12 +2,14 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use clap::ValueEnum;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use serde_json::json;
 
 use super::{Input, Report};
 use crate::diagnostic::Result;
 use crate::ir::Registry;
+use crate::optimise::Step;
 use crate::passes::{self, Pass};
 use crate::timing::AnnotationFile;
 use crate::{flow, mlir, output};
@@ -15,9 +17,9 @@ use crate::{flow, mlir, output};
 /// Run passes and print the IR; with no pass, a round trip
 #[derive(clap::Args)]
 pub(super) struct Opt {
-    /// The passes to run, in order
+    /// The passes to run, in order. The optimiser's steps come first, in their own order
     #[arg(long = "pass", value_name = "A,B", value_delimiter = ',', value_parser = pass_parser())]
-    passes: Vec<Pass>,
+    passes: Vec<Named>,
     /// The file to write, in place of standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -25,17 +27,33 @@ pub(super) struct Opt {
     input: Input,
 }
 
-fn pass_parser() -> impl TypedValueParser<Value = Pass> {
-    let names = PossibleValuesParser::new(
-        passes::ALL.iter().map(|pass| PossibleValue::new(pass.name).help(pass.description)),
-    );
-    names.try_map(|name| passes::ALL.iter().copied().find(|pass| pass.name == name).ok_or("no such pass"))
+/// A step of the optimiser, which works on a control-flow graph, or a pass on the IR that comes of that.
+#[derive(Clone, Copy)]
+enum Named {
+    Step(Step),
+    Pass(Pass),
+}
+
+fn pass_parser() -> impl TypedValueParser<Value = Named> {
+    let steps = Step::all().iter().filter_map(Step::to_possible_value);
+    let passes = passes::ALL.iter().map(|pass| PossibleValue::new(pass.name).help(pass.description));
+    PossibleValuesParser::new(steps.chain(passes)).try_map(|name| {
+        let pass = passes::ALL.iter().copied().find(|pass| pass.name == name);
+        pass.map_or_else(|| Step::from_str(&name, false).map(Named::Step), |pass| Ok(Named::Pass(pass)))
+    })
 }
 
 impl Opt {
-    pub fn run(self, registry: &Arc<Registry>) -> Result<Report> {
+    pub fn run(mut self, registry: &Arc<Registry>) -> Result<Report> {
+        let mut passes = Vec::new();
+        for named in self.passes {
+            match named {
+                Named::Step(step) => self.input.options.steps.push(step),
+                Named::Pass(pass) => passes.push(pass),
+            }
+        }
         let mut module = flow::read(&self.input.input, registry, &self.input.options)?;
-        if self.passes.first().is_some_and(|first| first.name != passes::VERIFY_NAMES.name) {
+        if passes.first().is_some_and(|first| first.name != passes::VERIFY_NAMES.name) {
             module.name_all();
         }
         if let Some(top) = &self.input.options.top {
@@ -47,7 +65,7 @@ impl Opt {
             writeln!(std::io::stderr(), "annotations: {}", annotated.matched).ok();
             module = annotated.module;
         }
-        passes::run(&mut module, &self.passes, &self.input.options.context()?)?;
+        passes::run(&mut module, &passes, &self.input.options.context()?)?;
         match self.output.filter(|path| path.as_os_str() != "-") {
             Some(path) => output::replace_file(&path, |out| mlir::write(&module, out))
                 .map(|()| Report::success(String::new(), json!({}))),

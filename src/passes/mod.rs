@@ -55,6 +55,7 @@ pub use cut_loops::CUT_LOOPS;
 pub use latency::SET_LATENCIES;
 pub use materialize::MATERIALIZE;
 pub use order_queues::ORDER_QUEUES;
+pub(crate) use place_buffers::PERIOD;
 pub use place_buffers::{PLACE_BUFFERS, placed_period};
 
 /// Every built-in pass.

@@ -3,6 +3,7 @@ use cranelift_entity::SecondaryMap;
 use super::{Context, MATERIALIZE, Pass, order_queues};
 use crate::diagnostic::Result;
 use crate::dialect::buffer::BufferOp;
+use crate::dialect::sync;
 use crate::ir::{Attr, Func, Module, Op, Use, ValueId};
 use crate::netlist::Netlist;
 use crate::placement::{self, Demands};
@@ -17,7 +18,7 @@ pub const PLACE_BUFFERS: Pass = Pass {
 };
 
 /// On a function: the period that it was placed for. It tells a placement without buffers from none at all.
-const PERIOD: &str = "handloom.period";
+pub(crate) const PERIOD: &str = "handloom.period";
 /// On a buffer: placing anew must keep it.
 const KEPT: &str = "handloom.kept";
 
@@ -30,7 +31,9 @@ fn place_buffers(module: &mut Module, context: &Context) -> Result<()> {
     let roots = module.roots();
     let periods: Vec<_> = roots.iter().map(|&root| placed_period(module.func(root))).collect();
     let is_placed = periods.iter().all(|&period| period.is_some() && context.period.or(period) == period);
-    if roots.is_empty() || !context.rebuffer && (is_placed || module.ops().any(Op::is::<BufferOp>)) {
+    // The cycle of every op on bare wires is fixed already.
+    let is_fixed = roots.is_empty() || module.ops().any(sync::owns);
+    if is_fixed || !context.rebuffer && (is_placed || module.ops().any(Op::is::<BufferOp>)) {
         return Ok(());
     }
     (MATERIALIZE.run)(module, context)?;

@@ -79,15 +79,20 @@ impl Arith {
         !is_cast && !matches!(self, NotI | AbsI | NegF | SqrtF | AbsF | SiToFp | UiToFp | FpToSi | FpToUi)
     }
 
+    /// The code of a comparison's predicate.
+    pub fn predicate(self) -> Option<u64> {
+        match self {
+            Self::CmpI(predicate) => Some(predicate as u64),
+            Self::CmpF(code) => Some(code.into()),
+            _ => None,
+        }
+    }
+
     /// Adds it to a Handshake function.
     pub fn add(self, module: &mut Module, func: FuncId, op: NewOp<'_>) -> Result<OpId, Diagnostic> {
         let unknown = || Diagnostic::new(format!("`{}` is not registered", self.name()));
         let kind = module.registry().find(self.name()).ok_or_else(unknown)?;
-        let op = match self {
-            Self::CmpI(predicate) => op.attr("predicate", Attr::int(predicate as u64)),
-            Self::CmpF(code) => op.attr("predicate", Attr::int(code.into())),
-            _ => op,
-        };
+        let op = self.predicate().into_iter().fold(op, |op, code| op.attr("predicate", Attr::int(code)));
         module.add_kind(kind, func, op)
     }
 }

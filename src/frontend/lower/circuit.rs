@@ -130,32 +130,41 @@ impl<'a> Circuit<'a> {
         Ok(self.push::<ConstantOp>(op)?.result(0))
     }
 
-    /// Adds the outputs: `out0` and so on, an `<array>_end` for each array outside, and `end`. Then verifies.
+    /// Adds the outputs, given the results and the token that says that the last block has run.
     ///
     /// `end` waits for `done` and for the stores to arrays inside, which the next call may read. It holds `start`
     /// until then, so that the next call cannot enter early.
-    pub fn finish(mut self, results: Vec<ValueId>, done: ValueId) -> Result<Module> {
-        let mut outputs: Vec<_> =
-            results.into_iter().zip(0..).map(|(v, n)| (format_smolstr!("out{n}"), v)).collect();
-        for input in &self.cfg.inputs {
-            if let Input::Array(id) = *input {
-                outputs.extend(
-                    self.lent[id].map(|lent| (format_smolstr!("{}_end", self.cfg[id].label.name), lent.end)),
-                );
-            }
-        }
+    pub fn finish(mut self, mut outputs: Vec<ValueId>, done: ValueId) -> Result<Module> {
+        outputs.extend(self.lent_arrays().filter_map(|id| self.lent[id]).map(|lent| lent.end));
         let mut awaited: Vec<_> =
             [self.start, done].into_iter().chain(std::mem::take(&mut self.settled)).collect();
         awaited.dedup();
-        let end = match awaited[..] {
+        outputs.push(match awaited[..] {
             [only] => only,
             _ => self.add::<JoinOp>(&self.cfg.label.with("done"), awaited, [Type::CONTROL])?.result(0),
-        };
-        outputs.push(("end".into(), end));
-        self.add::<EndOp>(&self.cfg.label.with("return"), outputs.iter().map(|output| output.1), [])?;
+        });
+        self.close(outputs)
+    }
+
+    /// The arrays that live outside, in the order of their ports.
+    pub fn lent_arrays(&self) -> impl Iterator<Item = ArrayId> + use<'a> {
+        self.cfg.inputs.iter().filter_map(|input| if let Input::Array(id) = *input { Some(id) } else { None })
+    }
+
+    /// An array's memory: its argument, or else a new `ram`.
+    pub fn memory(&mut self, id: ArrayId) -> Result<ValueId> {
+        self.lent[id].map_or_else(|| self.ram(id), |lent| Ok(lent.memory))
+    }
+
+    /// Drives `out0` and so on, an `<array>_end` for each array outside, and `end`. Then verifies.
+    pub fn close(mut self, outputs: Vec<ValueId>) -> Result<Module> {
+        let results = (0..self.cfg.results.len()).map(|number| format_smolstr!("out{number}"));
+        let ends = self.lent_arrays().map(|id| format_smolstr!("{}_end", self.cfg[id].label.name));
         let result =
-            |(name, value)| FuncResult { name: own_port(self.cfg, name).name, ty: self.module.ty(value) };
-        self.module.func_mut(self.func).results = outputs.into_iter().map(result).collect();
+            |(name, &value)| FuncResult { name: own_port(self.cfg, name).name, ty: self.module.ty(value) };
+        self.module.func_mut(self.func).results =
+            results.chain(ends).chain(["end".into()]).zip(&outputs).map(result).collect();
+        self.add::<EndOp>(&self.cfg.label.with("return"), outputs, [])?;
         ir::verify(&self.module)?;
         Ok(self.module)
     }

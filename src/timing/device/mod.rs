@@ -111,6 +111,11 @@ impl Device {
         self.with_registers(figures(self.buffer_entry(buffer), width, 1))
     }
 
+    /// The delay from data to data of a kind of unit that is not yet in the IR.
+    pub fn data_delay(&self, unit: &str, width: u32) -> f64 {
+        figures(self.units.get(unit).unwrap_or(&self.file.default), width, 2)[Leg::DATA]
+    }
+
     /// The delays of the outside, which is taken to have a register on every pin.
     pub fn port_delays(&self) -> Delays {
         self.with_registers(Delays::default())

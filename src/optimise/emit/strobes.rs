@@ -1,0 +1,82 @@
+//! Control: the strobes of blocks, edges and accesses.
+
+use super::{Emitter, Part, Wire};
+use crate::diagnostic::Result;
+use crate::dialect::arith::{AndIOp, Bare, OrIOp};
+use crate::dialect::sync::StepOp;
+use crate::frontend::cfg::{BlockId, Cfg, Label};
+use crate::ir::{Type, ValueId};
+use crate::optimise::program::{EdgeId, GUARD, Id};
+
+impl Emitter<'_> {
+    /// The one name that is used for all the names of a strobe.
+    pub(super) fn plainest(&self, mut wire: Wire) -> Wire {
+        let (program, incoming) = (self.program, &self.flow.incoming);
+        let always = |condition: Id| program.value(condition) == Some(1);
+        loop {
+            wire = match wire {
+                Wire::Block(block, cycle) if incoming[block].len() == 1 => {
+                    Wire::Edge(incoming[block][0], cycle)
+                }
+                Wire::Block(block, 0) if block != Cfg::ENTRY => Wire::Entered(block, incoming[block].len()),
+                Wire::Entered(block, 1) => Wire::Edge(incoming[block][0], 0),
+                Wire::Edge(edge, cycle) if always(program.edge(edge).condition) => {
+                    Wire::Block(edge.0, self.schedule.distances.delay(edge) + cycle)
+                }
+                Wire::Enable(id) if always(program.operand(id, GUARD)) => self.start(id),
+                _ => return wire,
+            };
+        }
+    }
+
+    /// The strobe of the cycle in which a node reads its operands.
+    pub(super) fn start(&self, id: Id) -> Wire {
+        Wire::Block(self.slot(id).block, self.slot(id).start)
+    }
+
+    fn block_label(&self, block: BlockId, role: &str) -> Label {
+        self.program[block].label.with(role)
+    }
+
+    fn edge_label(&self, edge: EdgeId, role: &str) -> Label {
+        match self.program.edge(edge).to {
+            to if to == edge.0 => self.block_label(to, &format!("again{role}")),
+            to => self.block_label(edge.0, &format!("to_{}{role}", self.program[to].label.name)),
+        }
+    }
+
+    pub(super) fn strobe(&mut self, wire: Wire) -> Result<ValueId> {
+        let (block, part) = match wire {
+            Wire::Block(block, cycle) => {
+                let label = self.block_label(block, &format!("at{cycle}"));
+                (block, Part::new::<StepOp>(label, [Wire::Block(block, cycle - 1)], Type::BIT))
+            }
+            Wire::Edge(edge, 0) => {
+                let (block, cycle) = (edge.0, self.schedule.distances.delay(edge));
+                let operands =
+                    [Wire::Block(block, cycle), self.read(self.program.edge(edge).condition, block, cycle)];
+                (block, Part::new::<Bare<AndIOp>>(self.edge_label(edge, ""), operands, Type::BIT))
+            }
+            Wire::Edge(edge, cycle) => {
+                let label = self.edge_label(edge, &format!("_at{cycle}"));
+                (
+                    self.program.edge(edge).to,
+                    Part::new::<StepOp>(label, [Wire::Edge(edge, cycle - 1)], Type::BIT),
+                )
+            }
+            Wire::Entered(block, count) => {
+                let operands =
+                    [Wire::Entered(block, count - 1), Wire::Edge(self.flow.incoming[block][count - 1], 0)];
+                (block, Part::new::<Bare<OrIOp>>(self.block_label(block, "entered"), operands, Type::BIT))
+            }
+            Wire::Enable(id) => {
+                let (label, operands) =
+                    (self.label(id).with("enable"), [self.start(id), self.operand(id, GUARD)]);
+                (self.slot(id).block, Part::new::<Bare<AndIOp>>(label, operands, Type::BIT))
+            }
+            _ => unreachable!("it is no strobe"),
+        };
+        self.enter(block);
+        self.value(part)
+    }
+}

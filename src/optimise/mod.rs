@@ -1,0 +1,134 @@
+//! The optimiser: from a control-flow graph to a circuit that has handshakes only at its ports.
+//!
+//! `program` is its form of a function, `steps` improve that with the help of `analysis`, `schedule` gives every
+//! op its cycle, and `emit` writes the ops.
+
+mod analysis;
+mod emit;
+mod program;
+mod schedule;
+mod steps;
+
+use std::sync::Arc;
+
+use analysis::Flow;
+use clap::ValueEnum;
+use program::Program;
+use schedule::{Schedule, Speeds};
+use steps::order::Hazards;
+
+use crate::diagnostic::Result;
+use crate::frontend::cfg::Cfg;
+use crate::ir::{Module, Registry};
+use crate::passes::Context;
+
+/// The most blocks that are read, and the most that may be left to schedule.
+const MOST_BLOCKS: [usize; 2] = [2000, 256];
+/// The most rounds of stores that a load is compared with.
+const WIDEST_WINDOW: u32 = 4;
+/// Each round that is forwarded costs area, so it must cut the run time to this share.
+const WORTHWHILE: f64 = 0.9;
+/// A load-store queue has a slow clock and thousands of LUTs, so it must promise to be this many times as fast.
+const QUEUE_COST: f64 = 6.0;
+
+/// A transformation. Those that are asked for run in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Step {
+    /// Turn branches into conditions and selects
+    IfConvert,
+    /// Flatten short loops of light logic
+    Unroll,
+    /// Keep words in registers where a load is sure to want them again
+    Carry,
+    /// Compare addresses with recent stores, and forward their words
+    Forward,
+    /// Replace division by constants with shifts and additions
+    Divide,
+    /// Balance sums, and replace multiplication by constants
+    Balance,
+    /// Work out counted loops' tests one round early
+    ExitFlag,
+    /// Narrow widths by range analysis, and cut products to fit DSP blocks
+    Narrow,
+    /// Give every op a fixed cycle; this follows any of the others
+    Schedule,
+}
+
+impl Step {
+    /// Every step.
+    pub fn all() -> &'static [Self] {
+        Self::value_variants()
+    }
+}
+
+/// A step, and what runs it.
+type Stage = (Step, fn(&mut Program));
+
+/// What gives the blocks their shape, and takes away accesses.
+const SHAPING: [Stage; 5] = [
+    (Step::IfConvert, steps::if_convert::run),
+    (Step::Unroll, steps::unroll::run),
+    (Step::IfConvert, steps::if_convert::run),
+    (Step::Carry, steps::carry::run),
+    (Step::IfConvert, steps::if_convert::run),
+];
+
+/// What makes the arithmetic cheaper. It hides what addresses are, so the accesses are put in order first.
+const CHEAPENING: [Stage; 5] = [
+    (Step::Divide, steps::divide::run),
+    (Step::Balance, steps::balance::run),
+    (Step::ExitFlag, steps::exit_flag::run),
+    (Step::Narrow, steps::narrow::run),
+    (Step::Balance, steps::balance::run),
+];
+
+struct Plan {
+    program: Program,
+    flow: Flow,
+    schedule: Schedule,
+}
+
+/// The function as a valid module, after these steps.
+///
+/// Gives nothing for a function that is better built with handshakes and queues: one with integers over 64 bits or
+/// too many blocks, one that never returns, and one whose loops would mostly wait for stores that seldom matter.
+pub fn optimise(
+    cfg: &Cfg,
+    steps: &[Step],
+    registry: &Arc<Registry>,
+    context: &Context,
+) -> Result<Option<Module>> {
+    let plan = plan(cfg, steps, &Speeds::new(cfg, &context.device, registry), context.period);
+    plan.map(|Plan { program, flow, schedule }| emit::emit(cfg, &program, &flow, &schedule, registry))
+        .transpose()
+}
+
+fn plan(cfg: &Cfg, steps: &[Step], speeds: &Speeds<'_>, period: Option<f64>) -> Option<Plan> {
+    let apply = |program: &mut Program, stages: &[Stage]| {
+        stages.iter().filter(|(step, _)| steps.contains(step)).for_each(|(_, run)| run(program));
+    };
+    let finish = |mut program: Program, hazards| {
+        steps::order::run(&mut program, hazards);
+        apply(&mut program, &CHEAPENING);
+        let flow = Some(Flow::new(&program)).filter(|flow| flow.blocks.contains(&program.exit))?;
+        Some(Plan { schedule: Schedule::new(&program, &flow, speeds, period), program, flow })
+    };
+    let mut program = (cfg.order().len() <= MOST_BLOCKS[0]).then(|| Program::import(cfg))??;
+    steps::count_trips(&mut program);
+    apply(&mut program, &SHAPING);
+    (program.block_order().len() <= MOST_BLOCKS[1]).then_some(())?;
+
+    let mut best = finish(program.clone(), Hazards::Possible)?;
+    if !steps.contains(&Step::Forward) || !steps::order::has_hazards(&best.program) {
+        return Some(best);
+    }
+    for window in 1..=WIDEST_WINDOW {
+        let mut program = program.clone();
+        if steps::forward::run(&mut program, window) {
+            let plan = finish(program, Hazards::Possible)?;
+            best = if plan.schedule.time() < WORTHWHILE * best.schedule.time() { plan } else { best };
+        }
+    }
+    let ideal = finish(program, Hazards::Certain)?.schedule.time();
+    (best.schedule.time() < QUEUE_COST * ideal).then_some(best)
+}

@@ -1,0 +1,143 @@
+//! How long each node takes on a device, in picoseconds.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use crate::dialect::sync::DivideOp;
+use crate::frontend::cfg::{Arith, Cfg, Home};
+use crate::ir::contract::Signal;
+use crate::ir::{FuncId, Location, Module, NewOp, Registry, Type};
+use crate::optimise::program::{GUARD, Id, Kind, Program};
+use crate::timing::Device;
+
+/// A memory inside with more words than this is taken to be a block RAM, whose output is slow.
+const SMALL_RAM: u32 = 64;
+
+/// One way to build a node.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Speed {
+    pub latency: i32,
+    /// From its operands to its result or, with a latency, to its first register.
+    pub before: u32,
+    /// From its last register to its result.
+    pub after: u32,
+    /// Its longest stage.
+    pub longest: u32,
+    /// How much of `before` is a carry that runs up the bits. Those of two ops in a row overlap.
+    pub ripple: u32,
+}
+
+impl Speed {
+    pub fn plain(delay: u32) -> Self {
+        Self { before: delay, longest: delay, ..Self::default() }
+    }
+}
+
+pub struct Speeds<'a> {
+    cfg: &'a Cfg,
+    device: &'a Device,
+    /// Float ops to ask the device about.
+    samples: RefCell<(Module, FuncId)>,
+    /// What a register takes of each cycle.
+    pub overhead: u32,
+    /// One level of look-up tables, with its wires.
+    pub level: u32,
+}
+
+pub fn picoseconds(nanoseconds: f64) -> u32 {
+    (nanoseconds * 1000.0).clamp(0.0, 1e6) as u32
+}
+
+impl<'a> Speeds<'a> {
+    pub fn new(cfg: &'a Cfg, device: &'a Device, registry: &Arc<Registry>) -> Self {
+        let mut samples = Module::new(registry.clone());
+        let func = samples.add_func("samples", Location::default()).expect("the module is empty");
+        let port = device.port_delays();
+        let overhead = picoseconds(port.launch(Signal::Data) + port.capture(Signal::Data));
+        let level = picoseconds(device.data_delay("select", 8)).max(1);
+        Self { cfg, device, samples: RefCell::new((samples, func)), overhead, level }
+    }
+
+    fn unit(&self, name: &str, width: u32) -> u32 {
+        picoseconds(self.device.data_delay(name, width))
+    }
+
+    fn carrying(&self, name: &str, width: u32) -> Speed {
+        let delay = self.unit(name, width);
+        Speed { ripple: delay.saturating_sub(self.unit(name, 4)), ..Speed::plain(delay) }
+    }
+
+    /// Choosing one of so many values.
+    pub fn choice(&self, values: usize) -> u32 {
+        if values < 2 {
+            0
+        } else {
+            self.level * (2 * values as u32 - 1).ilog2().div_ceil(2).max(values.min(3) as u32 - 1)
+        }
+    }
+
+    /// From an edge's condition to the registers that it writes.
+    pub fn control(&self) -> u32 {
+        self.level * 5 / 2
+    }
+
+    /// The ways to build a node, quickest first. `sharers` counts the accesses on its port.
+    pub fn of(&self, program: &Program, id: Id, sharers: usize) -> Vec<Speed> {
+        let operands = &program[id].operands;
+        let width = operands.last().map_or(1, |&operand| program.width(operand));
+        let is_with_constant = operands.iter().any(|&operand| program.value(operand).is_some());
+        let gates = |inputs: u32| self.level * (2 * inputs - 1).ilog2().div_ceil(2).max(1);
+        vec![match program.kind(id) {
+            Kind::And | Kind::Or | Kind::Xor if is_with_constant => Speed::default(),
+            Kind::And | Kind::Or | Kind::Xor => Speed::plain(self.level * 2 / 3),
+            Kind::Select => Speed::plain(if width > 8 { self.level * 5 / 4 } else { self.level }),
+            Kind::Equal => Speed::plain(gates(if is_with_constant { width } else { 2 * width })),
+            Kind::Add | Kind::Sub => {
+                let idle = program.pair(id).map(|side| program.low_zeros(side));
+                let idle = if program.kind(id) == Kind::Add { idle[0].max(idle[1]) } else { idle[1] };
+                self.carrying("addi", width - idle)
+            }
+            Kind::Less { .. } => self.carrying("cmpi", width),
+            Kind::ShiftUp | Kind::ShiftDown { .. } => Speed::plain(self.unit("shli", width)),
+            Kind::Mul => Speed::plain(self.unit("muli", width)),
+            Kind::Product => Speed::plain(self.unit("muli", 16)),
+            Kind::Divide { .. } => {
+                let step = self.unit("addi", width) + self.level;
+                Speed { latency: DivideOp::latency(width) as i32, ..Speed::plain(step) }
+            }
+            Kind::Load(array) | Kind::Store(array) => {
+                let is_guarded = program.value(operands[GUARD]).is_none();
+                let before = self.choice(sharers) + if is_guarded { self.level } else { 0 };
+                let is_slow = self.cfg[array].home != Home::Outside && self.cfg[array].words > SMALL_RAM;
+                let after = if is_slow { 3 * self.level } else { 0 };
+                Speed { latency: 1, before, after, longest: before.max(after), ripple: 0 }
+            }
+            Kind::Float(op) => return self.float(program, id, op),
+            _ => Speed::default(),
+        }]
+    }
+
+    fn float(&self, program: &Program, id: Id, op: Arith) -> Vec<Speed> {
+        let (module, func) = &mut *self.samples.borrow_mut();
+        let argument =
+            |&operand: &Id| module.add_argument(*func, "x", Type::channel(program[operand].ty)).value;
+        let operands: Vec<_> = program[id].operands.iter().map(argument).collect();
+        let Ok(sample) = op.add(module, *func, NewOp::new(operands, [Type::channel(program[id].ty)])) else {
+            return vec![Speed::default()];
+        };
+        let (sample, port, data) = (module.op(sample), self.device.port_delays(), Signal::Data);
+        let plain = |delays: crate::timing::Delays| Speed::plain(picoseconds(delays.through(data, data)));
+        let speed = |variant: crate::timing::Variant| match variant.latency {
+            0 => plain(variant.delays),
+            latency => Speed {
+                latency: latency as i32,
+                before: picoseconds(variant.delays.capture(data) - port.capture(data)),
+                after: picoseconds(variant.delays.launch(data) - port.launch(data)),
+                longest: picoseconds(variant.period).saturating_sub(self.overhead),
+                ripple: 0,
+            },
+        };
+        let speeds: Vec<_> = self.device.variants(sample).into_iter().map(speed).collect();
+        if speeds.is_empty() { vec![plain(self.device.delays(sample))] } else { speeds }
+    }
+}
