@@ -1,13 +1,16 @@
 //! From an input file to a buildable design, and from that to files on disk.
 
 mod annotate;
+mod input;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use annotate::{Annotated, Matched};
+use input::Lowered;
+pub use input::{lower, read};
 
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::Result;
 use crate::frontend::cfg::Cfg;
 use crate::frontend::{self, File, Program, c};
 use crate::ir::{FuncId, Module, Registry};
@@ -44,7 +47,7 @@ pub struct Options {
     /// Place buffers and choose latencies anew, even if the IR has them
     #[arg(long)]
     pub rebuffer: bool,
-    /// Optimise
+    /// Optimise Handshake input too; every other input is optimised by default
     #[arg(short = 'O')]
     pub optimise: bool,
     /// Build C, LLVM IR or cf op for op, with a handshake on every channel
@@ -66,38 +69,10 @@ impl Options {
         Ok(Context {
             device: Arc::new(device),
             period: self.period,
-            rebuffer: self.rebuffer,
-
+            rebuffer: self.rebuffer || self.optimise,
             annotations: None,
         })
     }
-}
-
-/// Reads and verifies an input file of any kind, as Handshake IR.
-pub fn read(path: &Path, registry: &Arc<Registry>, options: &Options) -> Result<Module> {
-    handshake(&File::open(path, &options.frontend)?, registry, options)
-}
-
-fn handshake(file: &File, registry: &Arc<Registry>, options: &Options) -> Result<Module> {
-    match file {
-        File::Handshake(_) if !options.steps.is_empty() => {
-            Err(Error::new("the optimiser's steps need C, LLVM IR or cf, and this input is Handshake"))
-        }
-        File::Handshake(text) => mlir::parse(text, registry),
-        File::Program(program) => {
-            lower(program.kernel(options.top.as_deref(), &options.frontend)?, registry, options)
-        }
-    }
-}
-
-/// Turns a control-flow graph into Handshake IR.
-pub fn lower(cfg: Cfg, registry: &Arc<Registry>, options: &Options) -> Result<Module> {
-    let steps = if options.steps.is_empty() { Step::all() } else { &options.steps };
-    let optimised = match options.optimise || !options.steps.is_empty() {
-        true => optimise(&cfg, steps, registry, &options.context()?)?,
-        false => None,
-    };
-    optimised.map_or_else(|| frontend::lower::dynamic(cfg, registry), Ok)
 }
 
 /// IR in which every decision has been made: it has only to be lowered.
@@ -111,6 +86,8 @@ pub struct Design {
     pub context: Context,
     /// The C that it was made from.
     pub c: Option<c::Unit>,
+    /// What the optimiser made it from.
+    graph: Option<Arc<Cfg>>,
     /// The revision of the module in which the search for loops found none, and so need not be repeated.
     loop_free: Option<u64>,
     /// How much of the annotations matched, if there were any.
@@ -121,29 +98,45 @@ impl Design {
     /// The design of an input file of any kind.
     pub fn read(path: &Path, registry: &Arc<Registry>, options: &Options) -> Result<Self> {
         let file = File::open(path, &options.frontend)?;
-        let design = Self::new(handshake(&file, registry, options)?, options)?;
+        let design = Self::from_lowered(Lowered::new(&file, registry, options)?, options)?;
         Ok(Self { c: if let File::Program(Program::C(unit)) = file { Some(unit) } else { None }, ..design })
     }
 
     /// Chooses the top function of a valid module, and makes it buildable.
-    pub fn new(mut module: Module, options: &Options) -> Result<Self> {
+    pub fn new(module: Module, options: &Options) -> Result<Self> {
+        Self::from_lowered(Lowered { module, graph: None }, options)
+    }
+
+    fn from_lowered(Lowered { mut module, graph }: Lowered, options: &Options) -> Result<Self> {
         let top = module.top(options.top.as_deref())?;
         // Names come first, so that they do not depend on which function is the top.
         module.name_all();
         module.keep_only(top);
         bind_externals(&mut module, &options.rtl_config)?;
         let context = options.context()?;
+        let unbuilt = Self { module, top, context, c: None, graph, loop_free: None, matched: None };
         match &options.annotations {
-            Some(path) => Self::annotated(module, top, context, AnnotationFile::read(path)?),
-            None => Self::build(module, top, context),
+            Some(path) => unbuilt.annotated(AnnotationFile::read(path)?),
+            None => unbuilt.build(),
         }
     }
 
-    pub(crate) fn build(mut module: Module, top: FuncId, context: Context) -> Result<Self> {
+    /// Built again for another context: scheduled anew if it has a schedule, and else with its buffers placed anew.
+    pub(crate) fn rebuilt(mut self, context: Context) -> Result<Self> {
+        if let Some(graph) = &self.graph
+            && let Some(module) = optimise(graph, Step::all(), self.module.registry(), &context)?
+        {
+            (self.top, self.module) = (module.top(None)?, module);
+        }
+        Self { context, ..self }.build()
+    }
+
+    fn build(self) -> Result<Self> {
+        let Self { mut module, context, .. } = self;
         passes::run(&mut module, passes::BUILDABLE, &context)?;
         let loop_free = Some(module.revision());
         passes::run(&mut module, &[passes::CUT_LOOPS], &context)?;
-        Ok(Self { module, top, context, c: None, loop_free, matched: None })
+        Ok(Self { module, context, loop_free, ..self })
     }
 
     /// Its checked netlist.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Design, Options};
 use crate::diagnostic::{Error, Result, quoted};
-use crate::ir::{FuncId, Module};
+use crate::ir::Module;
 use crate::passes::Context;
 use crate::timing::report::Report;
 use crate::timing::{AnnotationFile, Annotations, Applied, Fit, Identifiers};
@@ -110,31 +110,28 @@ impl Design {
     }
 
     /// Builds with the file's figures in view. A report is first fitted to the design as it is built without them.
-    pub(super) fn annotated(
-        mut module: Module,
-        top: FuncId,
-        context: Context,
-        file: AnnotationFile,
-    ) -> Result<Self> {
+    pub(super) fn annotated(mut self, file: AnnotationFile) -> Result<Self> {
         let (annotations, fit) = match file {
             AnnotationFile::Rules(rules) => {
-                let matched = Matched { fit: None, applied: rules.apply(&mut module)? };
-                return Ok(Self { matched: Some(matched), ..Self::build(module, top, context)? });
+                let matched = Matched { fit: None, applied: rules.apply(&mut self.module)? };
+                return Ok(Self { matched: Some(matched), ..self.build()? });
             }
             AnnotationFile::Figures(annotations) => (annotations, None),
             AnnotationFile::Report(report) => {
                 let fit = |rebuffer| {
-                    Self::build(module.clone(), top, Context { rebuffer, ..context.clone() })?.fit(&report)
+                    let context = Context { rebuffer, ..self.context.clone() };
+                    Self { context, ..self.clone() }.build()?.fit(&report)
                 };
                 // With --rebuffer, the tool may have seen the input's own buffers, or those placed for it.
                 let fit =
-                    fit(false).or_else(|error| if context.rebuffer { fit(true) } else { Err(error) })?;
+                    fit(false).or_else(|error| if self.context.rebuffer { fit(true) } else { Err(error) })?;
                 (fit.annotations.clone(), Some(fit))
             }
         };
         let annotations = Arc::new(annotations);
+        let context = Context { annotations: Some(annotations.clone()), ..self.context.clone() };
         let mut design =
-            Self::build(module, top, Context { annotations: Some(annotations.clone()), ..context })?;
+            if context.rebuffer { self.rebuilt(context) } else { Self { context, ..self }.build() }?;
         // Buffers exist only now.
         let applied = annotations.apply(&mut design.module)?;
         Ok(Self { matched: Some(Matched { fit, applied }.checked()?), ..design })

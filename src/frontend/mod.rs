@@ -6,6 +6,7 @@ pub mod cf;
 pub mod cfg;
 pub mod llvm;
 pub mod lower;
+pub mod raise;
 pub mod tidy;
 
 use std::path::{Path, PathBuf};

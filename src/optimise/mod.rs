@@ -98,9 +98,11 @@ pub fn optimise(
     registry: &Arc<Registry>,
     context: &Context,
 ) -> Result<Option<Module>> {
-    let plan = plan(cfg, steps, &Speeds::new(cfg, &context.device, registry), context.period);
-    plan.map(|Plan { program, flow, schedule }| emit::emit(cfg, &program, &flow, &schedule, registry))
-        .transpose()
+    let speeds = Speeds::new(cfg, context, registry);
+    let emit = |plan: Plan| {
+        emit::emit(cfg, &plan, &plan.schedule.paces(&plan.program, &plan.flow, &speeds), registry)
+    };
+    plan(cfg, steps, &speeds, context.period).map(emit).transpose()
 }
 
 fn plan(cfg: &Cfg, steps: &[Step], speeds: &Speeds<'_>, period: Option<f64>) -> Option<Plan> {

@@ -7,7 +7,8 @@ use crate::netlist::{ChannelId, Netlist};
 
 /// How many of the last cycles before the limit are watched, to say what is still moving.
 const LAST_CYCLES: u64 = 1 << 14;
-/// A word of a row has two bits for each channel: valid and ready or, for a memory, read and write.
+/// A word of a row has two bits for each channel: valid and ready; for a memory, read and write; for a bare
+/// bit, itself twice.
 pub(super) const CHANNELS_IN_WORD: usize = 16;
 const LOW_BITS: u32 = 0x5555_5555;
 

@@ -93,7 +93,7 @@ impl Search<'_> {
                 annotations: annotations.clone(),
                 ..self.first.context.clone()
             };
-            let design = Design::build(self.first.module.clone(), self.first.top, context)?;
+            let design = self.first.clone().rebuilt(context)?;
             let key = fingerprint(&design)?;
             self.aim *= TIGHTENING;
             if !self.tried.contains(&key) {

@@ -200,7 +200,7 @@ pub(super) fn caption(netlist: &Netlist<'_>, node: NodeId) -> String {
         let pins = netlist
             .pins(interface, Side::Operand)
             .iter()
-            .find(|&&channel| !netlist.ty(channel).is_handshake());
+            .find(|&&channel| netlist.ty(channel).words().is_some());
         netlist.name(pins.map_or(interface, |&channel| netlist.ends(channel).0))
     });
     let is_buffer =

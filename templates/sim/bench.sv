@@ -5,7 +5,8 @@ module handloom__bench (
   output logic [{{ 32 * layout.sensed_words - 1 }}:0] sense,
   output logic [{{ 2 * layout.channels + 95 }}:0] state
 );
-  logic rst;
+  // Until the first edge every register is random, and a memory inside must not be written then.
+  logic rst = 1'b1;
   always_ff @(posedge clk) rst <= drive[0];
   {%- for field in layout.fields %}
   logic [{{ field.width - 1 }}:0] pin{{ loop.index0 }};

@@ -79,9 +79,11 @@ fn llvm_ir_needs_only_the_lengths() {
     for cut in (0..ir.len()).step_by(7) {
         let source = handloom::diagnostic::Source::new("cut.ll", format!("{}\n}}", &ir[..cut]));
         let lengths = [("in0".to_owned(), 3)];
-        let read =
-            llvm::Program::new(&source, &lengths, None).and_then(|program| program.kernel(None).map(drop));
-        assert!(read.is_err() || cut + 3 > ir.len(), "cut at {cut}");
+        let program = llvm::Program::new(&source, &lengths, None);
+        assert!(
+            !program.as_ref().is_ok_and(|program| program.kernel(None).is_ok()) || cut + 3 > ir.len(),
+            "cut at {cut}"
+        );
     }
 }
 

@@ -40,7 +40,8 @@ fn build(text: &str, period: f64) -> Module {
 /// With a register and a skid slot after each merge of a loop, and nothing more.
 fn unplaced(text: &str) -> Module {
     let mut module = parse(text);
-    passes::run(&mut module, &[NAME_ALL, MATERIALIZE, SET_LATENCIES, CUT_LOOPS], &Context::default()).unwrap();
+    passes::run(&mut module, &[NAME_ALL, MATERIALIZE, SET_LATENCIES, CUT_LOOPS], &Context::default())
+        .unwrap();
     module
 }
 
@@ -55,9 +56,13 @@ fn period(module: &Module) -> f64 {
 /// The cycles and outputs of these calls of a random program.
 fn run(module: &Module, trips: &[u64], stall: Option<u32>) -> (u64, Vec<Values>) {
     let expected = Values::none(module.func(module.top(None).unwrap()));
-    let call = |&trips: &u64| Call { arguments: vec![vec![trips.into()], vec![77.into()], vec![]], expected: expected.clone() };
+    let call = |&trips: &u64| Call {
+        arguments: vec![vec![trips.into()], vec![77.into()], vec![]],
+        expected: expected.clone(),
+    };
     let calls: Vec<_> = trips.iter().map(call).collect();
-    let outcome = interpreter::run(&netlist(module), &calls, Settings { stall, ..Settings::default() }).unwrap();
+    let outcome =
+        interpreter::run(&netlist(module), &calls, Settings { stall, ..Settings::default() }).unwrap();
     assert_eq!(outcome.ending, Ending::Finished, "{}", mlir::print(module));
     (outcome.cycles, outcome.outputs)
 }
@@ -65,7 +70,8 @@ fn run(module: &Module, trips: &[u64], stall: Option<u32>) -> (u64, Vec<Values>)
 /// The buffers directly before an operand, the nearest first.
 fn buffers_before<'m>(module: &'m Module, op: &str, operand: usize) -> Vec<Op<'m>> {
     let buffer = |value| module.producer(value).filter(|op| op.is::<BufferOp>());
-    std::iter::successors(buffer(module.op_named(op).unwrap().operand(operand)), |op| buffer(op.operand(0))).collect()
+    std::iter::successors(buffer(module.op_named(op).unwrap().operand(operand)), |op| buffer(op.operand(0)))
+        .collect()
 }
 
 fn slots(buffers: &[Op<'_>]) -> u32 {
@@ -132,8 +138,11 @@ fn loads_that_share_a_port_are_named_as_the_limit() {
         .replace("%word, %terms_end", "%word, %word2, %terms_end")
         .replace("(%read_at)", "(%read_at, %read_at2)")
         .replace("(!handshake.channel<i3>) -> !handshake.channel<i32>", "(<i3>, <i3>) -> (<i32>, <i32>)")
-        .replace("%sum = addi %total, %term", "%read_at2, %term2 = load [%next] %word2 : <i3>, <i32>, <i3>, <i32>
-            %both = xori %term, %term2 : <i32>\n%sum = addi %total, %both");
+        .replace(
+            "%sum = addi %total, %term",
+            "%read_at2, %term2 = load [%next] %word2 : <i3>, <i32>, <i3>, <i32>
+            %both = xori %term, %term2 : <i32>\n%sum = addi %total, %both",
+        );
     let module = build(&text, 30.0);
     let netlist = netlist(&module);
     let pace = predict(&netlist).remove(0).slowest;
@@ -144,7 +153,8 @@ fn loads_that_share_a_port_are_named_as_the_limit() {
 #[test]
 fn the_least_latency_that_meets_the_period_is_chosen() {
     let text = function("%a = muli %x, %x : <i8>\n%b = muli %a, %a {latency = 3} : <i8>\nend %b : <i8>");
-    let latencies = |target| ["muli0", "muli1"].map(|name| build(&text, target).op_named(name).unwrap().shape().latency);
+    let latencies =
+        |target| ["muli0", "muli1"].map(|name| build(&text, target).op_named(name).unwrap().shape().latency);
     assert_eq!([10.0, 5.0, 3.0, 1.0].map(latencies), [[0, 3], [2, 3], [4, 3], [4, 3]]);
 }
 
@@ -223,7 +233,8 @@ fn what_was_placed_builds_again_unchanged_even_without_buffers() {
     for text in [bare, program(3, 2)] {
         let placed = mlir::print(&build(&text, 50.0));
         assert_eq!(mlir::print(&build(&text, 50.0)), placed);
-        let other_device = Context { device: Arc::new(Device::load(Path::new("ice40")).unwrap()), ..Context::default() };
+        let other_device =
+            Context { device: Arc::new(Device::load(Path::new("ice40")).unwrap()), ..Context::default() };
         assert_eq!(mlir::print(&try_build(&placed, &other_device).unwrap()), placed);
     }
 }

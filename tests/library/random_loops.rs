@@ -27,7 +27,8 @@ pub fn program(seed: u64, depth: u32) -> String {
         state.values.push(writer.op(format!("addi %x, {offset} : <i16>")));
     }
     let State { values, control } = writer.repeat(state, depth);
-    let sum = values.into_iter().reduce(|sum, value| writer.op(format!("xori {sum}, {value} : <i16>"))).unwrap();
+    let sum =
+        values.into_iter().reduce(|sum, value| writer.op(format!("xori {sum}, {value} : <i16>"))).unwrap();
     format!(
         "handshake.func @f(%n: !handshake.channel<i16>, %x: !handshake.channel<i16>, %go: !handshake.control<>)
             -> (!handshake.channel<i16>, !handshake.control<>) {{\n{}end {sum}, {control} : <i16>, <>\n}}",
@@ -62,15 +63,22 @@ impl Writer {
         for ((value, yes), no) in state.values.iter().zip(&taken.values).zip(&other.values) {
             self.text += &format!("{yes}, {no} = cond_br {condition}, {value} : <i1>, <i16>\n");
         }
-        self.text += &format!("{}, {} = cond_br {condition}, {} : <i1>, <>\n", taken.control, other.control, state.control);
+        self.text += &format!(
+            "{}, {} = cond_br {condition}, {} : <i1>, <>\n",
+            taken.control, other.control, state.control
+        );
         other
     }
 
     fn merge(&mut self, first: &State, second: &State) -> State {
         let (control, index) = (self.name(), self.name());
-        self.text += &format!("{control}, {index} = control_merge [{}, {}] : [<>, <>] to <>, <i1>\n", first.control, second.control);
+        self.text += &format!(
+            "{control}, {index} = control_merge [{}, {}] : [<>, <>] to <>, <i1>\n",
+            first.control, second.control
+        );
         let pairs = first.values.iter().zip(&second.values);
-        let values = pairs.map(|(a, b)| self.op(format!("mux {index} [{a}, {b}] : <i1>, [<i16>, <i16>] to <i16>")));
+        let values =
+            pairs.map(|(a, b)| self.op(format!("mux {index} [{a}, {b}] : <i1>, [<i16>, <i16>] to <i16>")));
         State { values: values.collect(), control }
     }
 

@@ -16,7 +16,8 @@ impl RamOp {
     /// The attribute that holds its contents.
     pub const CONTENTS: &'static str = "initialValue";
 
-    fn contents(op: Op<'_>) -> Rule<&Arc<Dense>> {
+    /// Every word, or the one that fills it.
+    pub fn contents(op: Op<'_>) -> Rule<&Arc<Dense>> {
         match op.attr(Self::CONTENTS) {
             Some(Attr::Dense(dense)) => Ok(dense),
             _ => Err("it needs `initialValue = dense<...>`, of integers, f32 or f64".into()),

@@ -5,12 +5,14 @@
 
 mod boundary;
 mod divide;
+mod enter;
 mod memory;
 mod register;
 mod wiring;
 
 pub use boundary::{GiveOp, RunOp, TakeOp};
 pub use divide::DivideOp;
+pub use enter::EnterOp;
 pub use memory::MemoryOp;
 pub use register::{RegisterOp, StepOp};
 pub use wiring::{ChooseOp, DropOp, FanoutOp, LiteralOp, ProductOp, SliceOp};
@@ -18,7 +20,7 @@ pub use wiring::{ChooseOp, DropOp, FanoutOp, LiteralOp, ProductOp, SliceOp};
 use crate::ir::contract::{Class, Io, Port};
 use crate::ir::{Bits, Op};
 
-register!(; boundary, divide, memory, register, wiring);
+register!(; boundary, divide, enter, memory, register, wiring);
 
 /// The syntax of every op here.
 pub(super) const SYNTAX: &[&str] = &["({%..}){attrs} : {signature %.. ^..}"];
@@ -28,13 +30,13 @@ pub fn owns(op: Op<'_>) -> bool {
     op.kind().name.starts_with("sync.")
 }
 
-/// The Handshake op whose delays stand for this one's in a device model, if it is of this dialect.
+/// The Handshake op whose delays stand for this one's in a device model that does not list it.
 pub fn timed_as(op: Op<'_>) -> Option<&'static str> {
     owns(op).then(|| match op.kind().mnemonic() {
         "choose" => "select",
         "product" => "muli",
         "divide" => "divui",
-        "memory" | "run" | "take" | "give" => "andi",
+        "enter" | "memory" | "run" | "take" | "give" => "andi",
         "fanout" | "drop" | "literal" | "slice" | "step" | "register" => "trunci",
         arithmetic => arithmetic,
     })

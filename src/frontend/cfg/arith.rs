@@ -60,6 +60,15 @@ impl Arith {
         Self::PLAIN.iter().copied().find(|op| op.mnemonic() == mnemonic)
     }
 
+    /// What an op of a Handshake function computes, if it is one of these.
+    pub fn of(op: Op<'_>) -> Option<Self> {
+        match op.kind().name {
+            <CmpIOp as Arithmetic>::NAME => Some(Self::CmpI(IntPredicate::of(op))),
+            <CmpFOp as Arithmetic>::NAME => op.count("predicate").map(|code| Self::CmpF(code as u8)),
+            name => Self::PLAIN.iter().copied().find(|plain| plain.name() == name),
+        }
+    }
+
     /// The comparison of integers or of floats whose predicate is `word`.
     pub fn comparison(of_floats: bool, word: &str) -> Option<Self> {
         let words = if of_floats { CmpFOp::PREDICATES } else { CmpIOp::PREDICATES };

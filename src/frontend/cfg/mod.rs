@@ -221,7 +221,7 @@ pub enum Home {
     Outside,
     /// Inside. A call writes each word before it relies on it.
     Local,
-    /// Inside, with these first contents. Each call finds what the last one left.
+    /// Inside, with these first contents, or one word that fills it. Each call finds what the last one left.
     Static(Arc<[Bits]>),
 }
 

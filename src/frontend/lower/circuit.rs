@@ -156,14 +156,19 @@ impl<'a> Circuit<'a> {
         self.lent[id].map_or_else(|| self.ram(id), |lent| Ok(lent.memory))
     }
 
-    /// Drives `out0` and so on, an `<array>_end` for each array outside, and `end`. Then verifies.
-    pub fn close(mut self, outputs: Vec<ValueId>) -> Result<Module> {
-        let results = (0..self.cfg.results.len()).map(|number| format_smolstr!("out{number}"));
+    /// The names and types of the results: `out0` and so on, an `<array>_end` for each array outside, and `end`.
+    pub fn results(&self) -> impl Iterator<Item = (SmolStr, Type)> {
+        let data =
+            self.cfg.results.iter().zip(0..).map(|(&ty, at)| (format_smolstr!("out{at}"), Type::channel(ty)));
         let ends = self.lent_arrays().map(|id| format_smolstr!("{}_end", self.cfg[id].label.name));
-        let result =
-            |(name, &value)| FuncResult { name: own_port(self.cfg, name).name, ty: self.module.ty(value) };
+        let all = data.chain(ends.chain(["end".into()]).map(|name| (name, Type::CONTROL)));
+        all.map(|(name, ty)| (own_port(self.cfg, name).name, ty))
+    }
+
+    /// Drives the results, and verifies.
+    pub fn close(mut self, outputs: Vec<ValueId>) -> Result<Module> {
         self.module.func_mut(self.func).results =
-            results.chain(ends).chain(["end".into()]).zip(&outputs).map(result).collect();
+            self.results().map(|(name, ty)| FuncResult { name, ty }).collect();
         self.add::<EndOp>(&self.cfg.label.with("return"), outputs, [])?;
         ir::verify(&self.module)?;
         Ok(self.module)

@@ -17,21 +17,23 @@ const MAX_GUESS: u64 = 64;
 pub fn rotate(cfg: &mut Cfg) {
     let dominators = Dominators::new(cfg);
     let (loops, mut copies) = (Loops::new(&dominators), Copies::default());
-    let mut guards = HashMap::default();
+    let (mut guards, mut heirs) = (HashMap::default(), Vec::new());
     for (id, Loop { header, latches, .. }) in &loops.all {
         let leaves =
             |block: &BlockId| cfg[*block].exit.edges().iter().any(|edge| !loops.contains(id, edge.to));
         if leaves(header) && !latches.iter().any(leaves) && cfg[*header].body.len() <= MAX_TEST {
             let (guard, label) = (copies.copy(cfg, *header), cfg[*header].label.clone());
             guards.insert(*header, (id, guard));
-            // The loop's name stays with whichever block heads it.
-            let first =
-                cfg[*header].exit.edges().iter().map(|edge| edge.to).find(|&to| loops.contains(id, to));
             (cfg[guard].label, cfg[*header].label) = (label.with("guard"), label.with("test"));
-            first
-                .filter(|&first| loops.innermost(first) == Some(id))
-                .into_iter()
-                .for_each(|first| cfg[first].label.name = label.name.clone());
+            let mut onward = cfg[*header].exit.edges().iter().map(|edge| edge.to);
+            heirs.extend(onward.find(|&to| loops.contains(id, to)).map(|first| (id, first, label.name)));
+        }
+    }
+    // A loop's name stays with whichever block now heads it, which may be the guard of an inner loop.
+    for (id, first, name) in heirs {
+        let guard = guards.get(&first).map(|&(_, guard)| guard);
+        if let Some(heir) = guard.or((loops.innermost(first) == Some(id)).then_some(first)) {
+            cfg[heir].label.name = name;
         }
     }
     let originals = dominators.order.iter().map(|&block| (block, block));

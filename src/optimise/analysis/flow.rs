@@ -124,6 +124,11 @@ impl Flow {
         self.loops[block].last().copied()
     }
 
+    /// Whether a block is in the loop that `head` heads, or in a loop inside that.
+    pub fn is_inside(&self, block: BlockId, head: BlockId) -> bool {
+        self.loops[block].contains(&head)
+    }
+
     /// How often an edge is expected to be taken.
     pub fn count(&self, (block, position): EdgeId) -> f64 {
         self.counts[block][position]

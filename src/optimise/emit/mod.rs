@@ -3,6 +3,7 @@
 //! Wires are asked for by what they mean. Each is built once, when it is first wanted, so nothing is built that
 //! nothing reads.
 
+mod loops;
 mod shell;
 mod strobes;
 mod values;
@@ -12,9 +13,10 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::Plan;
 use super::analysis::Flow;
 use super::program::{EdgeId, Id, Program};
-use super::schedule::Schedule;
+use super::schedule::{Pace, Schedule};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::steering::ConstantOp;
 use crate::dialect::sync::LiteralOp;
@@ -33,8 +35,6 @@ enum Wire {
     Block(BlockId, i32),
     /// High so many cycles after an edge is taken.
     Edge(EdgeId, i32),
-    /// High when any of so many of the first edges into a block is taken.
-    Entered(BlockId, usize),
     /// High when an access uses its port.
     Enable(Id),
     /// A node's value, straight from its logic.
@@ -96,27 +96,21 @@ struct Emitter<'a> {
 }
 
 /// The function as a valid module, with no fanouts yet.
-pub fn emit(
-    cfg: &Cfg,
-    program: &Program,
-    flow: &Flow,
-    schedule: &Schedule,
-    registry: &Arc<Registry>,
-) -> Result<Module> {
+pub fn emit(cfg: &Cfg, plan: &Plan, paces: &[Pace], registry: &Arc<Registry>) -> Result<Module> {
+    let Plan { program, flow, schedule } = plan;
     let circuit = Circuit::new(cfg, registry)?;
     let mut emitter =
         Emitter { program, flow, schedule, circuit, built: HashMap::default(), open: VecDeque::new() };
     let outputs = emitter.shell()?;
     // The instructions go first, so that they keep their names and their order.
-    for &id in flow.nodes.iter().filter(|&&id| !program.kind(id).is_store()) {
-        if schedule.slots[id].is_some() {
-            emitter.wire(emitter.own(id), None)?;
-        }
+    for &id in flow.nodes.iter().filter(|&&id| schedule.slots[id].is_some()) {
+        emitter.wire(emitter.own(id), None)?;
     }
     while let Some((at, wire)) = emitter.open.pop_front() {
         let value = emitter.wire(wire, Some(at.op))?;
         emitter.circuit.module.set_operand(at, value);
     }
+    paces.iter().for_each(|pace| emitter.describe_loop(pace));
     let Circuit { module, func, .. } = &mut emitter.circuit;
     module.func_mut(*func).attrs.set(PERIOD, Attr::float(schedule.period));
     emitter.circuit.close(outputs)

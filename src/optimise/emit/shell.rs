@@ -72,10 +72,7 @@ impl Emitter<'_> {
             operands.extend(side.iter().map(|&id| Wire::Enable(id)));
             operands.extend(side.iter().map(|&id| self.operand(id, ADDRESS)));
         }
-        for &store in &stores {
-            operands.push(Wire::Built(self.access(store)?));
-        }
-        self.circuit.block = None;
+        operands.extend(stores.iter().map(|&store| Wire::Fresh(store)));
         let ports = Part::new::<MemoryOp>(cfg[id].label.with("ports"), operands, Type::Raw(cfg[id].word));
         let word = self.value(ports.count(MemoryOp::READS, loads.len() as i64))?;
         self.built.insert(Wire::Word(id), word);

@@ -2,9 +2,9 @@
 
 use super::{Emitter, Part, Wire};
 use crate::diagnostic::Result;
-use crate::dialect::arith::{AndIOp, Bare, OrIOp};
-use crate::dialect::sync::StepOp;
-use crate::frontend::cfg::{BlockId, Cfg, Label};
+use crate::dialect::arith::{AndIOp, Bare};
+use crate::dialect::sync::{EnterOp, StepOp};
+use crate::frontend::cfg::{BlockId, Label};
 use crate::ir::{Type, ValueId};
 use crate::optimise::program::{EdgeId, GUARD, Id};
 
@@ -18,8 +18,6 @@ impl Emitter<'_> {
                 Wire::Block(block, cycle) if incoming[block].len() == 1 => {
                     Wire::Edge(incoming[block][0], cycle)
                 }
-                Wire::Block(block, 0) if block != Cfg::ENTRY => Wire::Entered(block, incoming[block].len()),
-                Wire::Entered(block, 1) => Wire::Edge(incoming[block][0], 0),
                 Wire::Edge(edge, cycle) if always(program.edge(edge).condition) => {
                     Wire::Block(edge.0, self.schedule.distances.delay(edge) + cycle)
                 }
@@ -38,6 +36,14 @@ impl Emitter<'_> {
         self.program[block].label.with(role)
     }
 
+    /// A loop's place is that of its test.
+    fn head_label(&self, block: BlockId, repeats: &[EdgeId]) -> Label {
+        let mut tests = repeats.iter().map(|&edge| self.program.edge(edge).condition);
+        let test = tests.rfind(|&test| !self.is_constant(test)).map(|test| &self.program[test].label);
+        let own = &self.program[block].label;
+        Label { name: own.name.clone(), location: test.unwrap_or(own).location.clone() }
+    }
+
     fn edge_label(&self, edge: EdgeId, role: &str) -> Label {
         match self.program.edge(edge).to {
             to if to == edge.0 => self.block_label(to, &format!("again{role}")),
@@ -47,6 +53,13 @@ impl Emitter<'_> {
 
     pub(super) fn strobe(&mut self, wire: Wire) -> Result<ValueId> {
         let (block, part) = match wire {
+            Wire::Block(block, 0) => {
+                let repeats: Vec<_> = self.flow.back_edges(block).collect();
+                let entries = self.flow.incoming[block].iter().filter(|edge| !repeats.contains(edge));
+                let edges = entries.chain(&repeats).map(|&edge| Wire::Edge(edge, 0));
+                let part = Part::new::<EnterOp>(self.head_label(block, &repeats), edges, Type::BIT);
+                (block, part.count(EnterOp::REPEATS, repeats.len() as i64))
+            }
             Wire::Block(block, cycle) => {
                 let label = self.block_label(block, &format!("at{cycle}"));
                 (block, Part::new::<StepOp>(label, [Wire::Block(block, cycle - 1)], Type::BIT))
@@ -63,11 +76,6 @@ impl Emitter<'_> {
                     self.program.edge(edge).to,
                     Part::new::<StepOp>(label, [Wire::Edge(edge, cycle - 1)], Type::BIT),
                 )
-            }
-            Wire::Entered(block, count) => {
-                let operands =
-                    [Wire::Entered(block, count - 1), Wire::Edge(self.flow.incoming[block][count - 1], 0)];
-                (block, Part::new::<Bare<OrIOp>>(self.block_label(block, "entered"), operands, Type::BIT))
             }
             Wire::Enable(id) => {
                 let (label, operands) =

@@ -2,33 +2,11 @@
 
 use super::{Emitter, Part, Wire};
 use crate::diagnostic::Result;
-use crate::dialect::arith::IntPredicate;
 use crate::dialect::sync::{ChooseOp, DivideOp, ProductOp, RegisterOp, SliceOp};
 use crate::frontend::cfg::{Arith, BlockId, Label};
 use crate::ir::{Attr, Op, Type, ValueId};
 use crate::optimise::program::{Id, Kind, WORD};
 use crate::optimise::schedule::Slot;
-
-/// The op of the dialect whose core computes a node, if there is one.
-fn core(kind: Kind) -> Option<Arith> {
-    let either = |signed, if_so, if_not| if signed { if_so } else { if_not };
-    Some(match kind {
-        Kind::Add => Arith::AddI,
-        Kind::Sub => Arith::SubI,
-        Kind::Mul => Arith::MulI,
-        Kind::And => Arith::AndI,
-        Kind::Or => Arith::OrI,
-        Kind::Xor => Arith::XorI,
-        Kind::ShiftUp => Arith::ShlI,
-        Kind::ShiftDown { signed } => either(signed, Arith::ShrSi, Arith::ShrUi),
-        Kind::Equal => Arith::CmpI(IntPredicate::Eq),
-        Kind::Less { signed } => Arith::CmpI(if signed { IntPredicate::Slt } else { IntPredicate::Ult }),
-        Kind::Divide { signed, remainder: false } => either(signed, Arith::DivSi, Arith::DivUi),
-        Kind::Divide { signed, remainder: true } => either(signed, Arith::RemSi, Arith::RemUi),
-        Kind::Float(op) => op,
-        _ => return None,
-    })
-}
 
 impl Emitter<'_> {
     pub(super) fn slot(&self, id: Id) -> Slot {
@@ -40,19 +18,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn label(&self, id: Id) -> Label {
-        let node = &self.program[id];
-        let role = match node.kind {
-            _ if node.is_original && !node.label.name.is_empty() => return node.label.clone(),
-            Kind::Param => "carried",
-            Kind::Select => "select",
-            Kind::Product => "product",
-            kind => core(kind).map_or("bits", Arith::mnemonic),
-        };
-        if node.label.name.is_empty() {
-            Label { name: role.into(), ..node.label.clone() }
-        } else {
-            node.label.with(role)
-        }
+        self.program[id].op_label()
     }
 
     /// The wire that a scheduled node itself drives.
@@ -96,7 +62,7 @@ impl Emitter<'_> {
     }
 
     /// The op that is named after an access, through which its word passes.
-    pub(super) fn access(&mut self, id: Id) -> Result<ValueId> {
+    fn access(&mut self, id: Id) -> Result<ValueId> {
         self.enter(self.slot(id).block);
         let word = if let Kind::Load(array) = self.program.kind(id) {
             Wire::Word(array)
@@ -111,12 +77,12 @@ impl Emitter<'_> {
         self.schedule.slots[self.program.source(id)].into_iter().for_each(|slot| self.enter(slot.block));
         match node.kind {
             Kind::Slice { .. } => return self.slice(id, Wire::Fresh(node.operands[0])),
-            Kind::Load(_) => return self.access(id),
+            Kind::Load(_) | Kind::Store(_) => return self.access(id),
             _ => {}
         }
         let (operands, ty) =
             ((0..node.operands.len()).map(|position| self.operand(id, position)), Type::Raw(node.ty));
-        let name = format!("sync.{}", core(node.kind).map_or("", Arith::mnemonic));
+        let name = format!("sync.{}", node.kind.core().map_or("", Arith::mnemonic));
         let mut part = match node.kind {
             Kind::Select => Part::new::<ChooseOp>(label, operands, ty),
             Kind::Product => Part::new::<ProductOp>(label, operands, ty),
@@ -127,7 +93,7 @@ impl Emitter<'_> {
             _ => Part::named(&name, label, operands, ty).count(Op::LATENCY, self.slot(id).latency.into()),
         };
         part.attrs
-            .extend(core(node.kind).and_then(Arith::predicate).map(|code| ("predicate", Attr::int(code))));
+            .extend(node.kind.core().and_then(Arith::predicate).map(|code| ("predicate", Attr::int(code))));
         self.value(part)
     }
 

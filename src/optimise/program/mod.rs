@@ -5,6 +5,7 @@
 //! so one block can hold a whole tree of branches.
 
 mod import;
+mod ops;
 mod rewrite;
 mod simplify;
 
@@ -76,6 +77,11 @@ impl Kind {
     /// Whether it is only a function of its operands.
     pub fn is_pure(self) -> bool {
         !matches!(self, Self::Input(_) | Self::Param | Self::Load(_) | Self::Store(_))
+    }
+
+    /// Whether it needs no logic, and so no cycle of its own.
+    pub fn is_wiring(self) -> bool {
+        matches!(self, Self::Const(_) | Self::Undefined | Self::Slice { .. })
     }
 
     /// Whether its hardware is large and takes many cycles.
@@ -229,7 +235,8 @@ impl Program {
     pub fn push(&mut self, kind: Kind, operands: &[Id], ty: Scalar) -> Id {
         let subject = self.subject.map(|subject| &self[subject]);
         let label = subject.map(|node| node.label.clone()).unwrap_or_default();
-        let is_like = |node: &Node| std::mem::discriminant(&node.kind) == std::mem::discriminant(&kind);
+        let family = |kind| std::mem::discriminant(&if kind == Kind::Product { Kind::Mul } else { kind });
+        let is_like = |node: &Node| family(node.kind) == family(kind);
         let is_original = subject.is_some_and(|node| node.is_original && is_like(node));
         self.nodes.push(Node { kind, operands: operands.into(), ty, label, is_original })
     }

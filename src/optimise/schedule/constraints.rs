@@ -115,12 +115,14 @@ impl<'a> Constraints<'a> {
 
     fn add_nodes(&mut self, speeds: &Speeds, arrays: &IndexMap<ArrayId, Accesses>) {
         let (program, homes) = (self.program, self.flow.homes(self.program));
+        let measured = speeds.measured(program, &self.flow.nodes);
         for &id in &self.flow.nodes {
             let (kind, Some(block)) = (program.kind(id), homes[id]) else { continue };
             let on_port =
                 |array| arrays[&array].values().map(|sides| sides[usize::from(kind.is_store())].len()).sum();
             let event = match kind {
-                Kind::Const(_) | Kind::Undefined | Kind::Slice { .. } => continue,
+                _ if kind.is_wiring() => continue,
+                _ if measured.contains_key(&id) => self.add(What::Node(id), block, vec![measured[&id]]),
                 Kind::Param => self.add(What::Param(id), block, Vec::new()),
                 _ => self.add(What::Node(id), block, speeds.of(program, id, kind.array().map_or(0, on_port))),
             };

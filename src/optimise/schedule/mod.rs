@@ -6,12 +6,14 @@
 
 mod constraints;
 mod distances;
+mod pace;
 mod solve;
 mod speeds;
 
 use constraints::Constraints;
 use cranelift_entity::SecondaryMap;
 pub use distances::Distances;
+pub use pace::{Limit, Pace};
 pub use speeds::Speeds;
 
 use super::analysis::Flow;
@@ -44,6 +46,8 @@ pub struct Schedule {
     pub cycles: f64,
     /// The expected period, in nanoseconds.
     pub period: f64,
+    /// The picoseconds of logic that one cycle may hold.
+    budget: u32,
 }
 
 impl Schedule {

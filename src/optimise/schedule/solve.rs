@@ -28,14 +28,32 @@ struct Attempt<'a> {
     causes: Vec<Option<Wait>>,
 }
 
-/// Some edges, whose delays together are so many cycles too short.
-type Shortfall = (Vec<usize>, i32);
+/// Some edges, whose delays together are too short.
+struct Shortfall {
+    edges: Vec<usize>,
+    cycles: i32,
+    /// The events that need the time, the last first, each with what it waits for.
+    chain: Vec<(usize, Wait)>,
+}
+
+/// The way to build each event that is quickest within the budget or, if none is, comes closest.
+fn choose_speeds(constraints: &Constraints<'_>, budget: u32) -> Vec<Speed> {
+    let choose = |speeds: &[Speed]| speeds.iter().copied().min_by_key(|speed| speed.longest.max(budget));
+    constraints.events.iter().map(|event| choose(&event.speeds).expect("it can be built")).collect()
+}
+
+/// The events that keep an edge of a schedule from being a cycle shorter, in the order in which they happen.
+pub fn obstacle(constraints: &Constraints<'_>, schedule: &Schedule, edge: usize) -> Vec<(usize, Wait)> {
+    let (speeds, mut delays) =
+        (choose_speeds(constraints, schedule.budget), schedule.distances.delays.clone());
+    delays[edge] -= 1;
+    let shortfalls = Attempt::run(constraints, schedule.budget, &speeds, delays).err().unwrap_or_default();
+    let worst = shortfalls.into_iter().max_by_key(|shortfall| shortfall.chain.len());
+    worst.into_iter().flat_map(|shortfall| shortfall.chain).rev().collect()
+}
 
 pub fn solve(constraints: &Constraints<'_>, budget: u32) -> Schedule {
-    let choose = |speeds: &[Speed]| {
-        *speeds.iter().min_by_key(|speed| speed.longest.max(budget)).expect("it can be built")
-    };
-    let speeds: Vec<_> = constraints.events.iter().map(|event| choose(&event.speeds)).collect();
+    let speeds = choose_speeds(constraints, budget);
     let map = &constraints.map;
     let counts: Vec<_> = map.edges.iter().map(|&edge| constraints.flow.count(edge)).collect();
     let least: Vec<_> = map.ends.iter().map(|ends| i32::from(ends[0] == ends[1])).collect();
@@ -44,7 +62,7 @@ pub fn solve(constraints: &Constraints<'_>, budget: u32) -> Schedule {
     let mut delays = least.clone();
     while let Err(shortfalls) = attempt(&delays) {
         let before = delays.clone();
-        for (edges, cycles) in shortfalls {
+        for Shortfall { edges, cycles, .. } in shortfalls {
             let rarer = |a: usize, b: usize| if counts[b] < 0.99 * counts[a] { b } else { a };
             let edge = edges.iter().copied().reduce(rarer).expect("only edges close a ring");
             let times = edges.iter().filter(|&&other| other == edge).count() as i32;
@@ -212,7 +230,7 @@ impl<'a> Attempt<'a> {
             };
             let (once, mut edges) = (round(self.starts[first]), Vec::new());
             ring.iter().for_each(|&(_, wait)| self.trace(wait, &mut edges));
-            rings.push((edges, round(once).0 - once.0));
+            rings.push(Shortfall { edges, cycles: round(once).0 - once.0, chain: ring });
         }
         rings
     }
@@ -222,8 +240,9 @@ impl<'a> Attempt<'a> {
             let What::Edge(edge) = self.constraints.events[event].what else { return None };
             let (cycles, mut edges) =
                 (Some(start.0 - self.distances.delays[edge]).filter(|&late| late > 0)?, vec![edge]);
-            self.chain(event).for_each(|(_, wait)| self.trace(wait, &mut edges));
-            Some((edges, cycles))
+            let chain: Vec<_> = self.chain(event).collect();
+            chain.iter().for_each(|&(_, wait)| self.trace(wait, &mut edges));
+            Some(Shortfall { edges, cycles, chain })
         };
         self.starts.iter().enumerate().filter_map(shortfall).collect()
     }
@@ -254,6 +273,7 @@ impl<'a> Attempt<'a> {
         let cycles: f64 =
             counts.iter().zip(&self.distances.delays).map(|(count, &delay)| count * f64::from(delay)).sum();
         let (cycles, period) = (cycles + f64::from(finish + 1), self.constraints.overhead + self.longest());
-        Schedule { slots, distances: self.distances, finish, cycles, period: f64::from(period) / 1000.0 }
+        let (distances, budget, period) = (self.distances, self.budget, f64::from(period) / 1000.0);
+        Schedule { slots, distances, finish, cycles, period, budget }
     }
 }

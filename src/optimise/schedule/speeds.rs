@@ -3,12 +3,16 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
+use foldhash::HashMap;
+use smol_str::SmolStr;
+
 use crate::dialect::sync::DivideOp;
 use crate::frontend::cfg::{Arith, Cfg, Home};
 use crate::ir::contract::Signal;
 use crate::ir::{FuncId, Location, Module, NewOp, Registry, Type};
 use crate::optimise::program::{GUARD, Id, Kind, Program};
-use crate::timing::Device;
+use crate::passes::Context;
+use crate::timing::{Annotations, Device, Leg};
 
 /// A memory inside with more words than this is taken to be a block RAM, whose output is slow.
 const SMALL_RAM: u32 = 64;
@@ -36,6 +40,7 @@ impl Speed {
 pub struct Speeds<'a> {
     cfg: &'a Cfg,
     device: &'a Device,
+    annotations: Option<&'a Annotations>,
     /// Float ops to ask the device about.
     samples: RefCell<(Module, FuncId)>,
     /// What a register takes of each cycle.
@@ -49,13 +54,14 @@ pub fn picoseconds(nanoseconds: f64) -> u32 {
 }
 
 impl<'a> Speeds<'a> {
-    pub fn new(cfg: &'a Cfg, device: &'a Device, registry: &Arc<Registry>) -> Self {
+    pub fn new(cfg: &'a Cfg, context: &'a Context, registry: &Arc<Registry>) -> Self {
+        let (device, annotations) = (&*context.device, context.annotations.as_deref());
         let mut samples = Module::new(registry.clone());
         let func = samples.add_func("samples", Location::default()).expect("the module is empty");
         let port = device.port_delays();
         let overhead = picoseconds(port.launch(Signal::Data) + port.capture(Signal::Data));
         let level = picoseconds(device.data_delay("select", 8)).max(1);
-        Self { cfg, device, samples: RefCell::new((samples, func)), overhead, level }
+        Self { cfg, device, annotations, samples: RefCell::new((samples, func)), overhead, level }
     }
 
     fn unit(&self, name: &str, width: u32) -> u32 {
@@ -79,6 +85,23 @@ impl<'a> Speeds<'a> {
     /// From an edge's condition to the registers that it writes.
     pub fn control(&self) -> u32 {
         self.level * 5 / 2
+    }
+
+    /// The delays that were measured on the logic of these nodes. A name that two of them would share fits neither.
+    pub fn measured(&self, program: &Program, nodes: &[Id]) -> HashMap<Id, Speed> {
+        let Some(annotations) = self.annotations else { return HashMap::default() };
+        let mut owners = HashMap::default();
+        for &id in nodes.iter().filter(|&&id| !program.kind(id).is_wiring()) {
+            owners.entry(program[id].op_label().name).and_modify(|owner| *owner = None).or_insert(Some(id));
+        }
+        let speed = |(name, owner): (SmolStr, Option<Id>)| {
+            let (entry, id) = (annotations.ops.get(&*name)?, owner?);
+            let width = program[id].operands.iter().chain([&id]).map(|&id| program.width(id)).max();
+            let fits =
+                program.kind(id).is_pure() && !program.kind(id).is_slow() && entry.width.or(width) == width;
+            Some((id, Speed::plain(picoseconds(*entry.delays.get(&Leg::DATA).filter(|_| fits)?))))
+        };
+        owners.into_iter().filter_map(speed).collect()
     }
 
     /// The ways to build a node, quickest first. `sharers` counts the accesses on its port.

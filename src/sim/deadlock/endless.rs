@@ -7,6 +7,7 @@ use fixedbitset::FixedBitSet;
 use super::stop::{handshakes, operands_behind};
 use super::text::{sources, steering};
 use super::{Cause, Explanation, names};
+use crate::dialect::sync::EnterOp;
 use crate::ir::contract::{Side, Signal};
 use crate::netlist::{ChannelId, Netlist, NodeId};
 use crate::sim::words::{counted, located, port};
@@ -56,10 +57,31 @@ impl Explanation {
             explanation.extend(steering(netlist, node).map(|line| format!("  {line}")));
             culprits.push(node);
         }
+        if let Some((head, laps)) = unending_schedule(netlist, transfers) {
+            explanation = vec![
+                "no deadlock: this circuit has a fixed schedule, and cannot stall".into(),
+                format!(
+                    "a loop has not ended: {} went round {} in the last {window}",
+                    located(netlist, head),
+                    counted(laps, "time")
+                ),
+            ];
+            culprits = vec![head];
+        }
         let (cause, suspects) =
             (culprits.first().map(|_| Cause::EndlessLoop), names(netlist, culprits.iter().copied()));
         Self { cause, suspects, explanation, ring, culprits, ..Self::default() }
     }
+}
+
+/// The head of the scheduled loop that goes round and is never entered anew, and how often it went round.
+fn unending_schedule(netlist: &Netlist<'_>, strobes: impl Fn(ChannelId) -> u64) -> Option<(NodeId, u64)> {
+    netlist.graph().node_indices().find_map(|node| {
+        let (entries, repeats) =
+            netlist.pins(node, Side::Operand).split_at(EnterOp::entries(netlist.op(node)?)?);
+        let [entries, laps] = [entries, repeats].map(|edges| edges.iter().copied().map(&strobes).sum());
+        (entries == 0 && laps > 0).then_some((node, laps))
+    })
 }
 
 /// The idle results of steering ops that are at work, from which an idle way leads to the function's results.

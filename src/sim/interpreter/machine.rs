@@ -16,6 +16,16 @@ struct Unit {
     steps: [u32; 3],
 }
 
+/// What a meter counts of a channel that has no handshake.
+#[derive(Clone, Copy)]
+pub(in crate::sim) enum Tap {
+    /// The reads and writes of the memory at this position.
+    Memory(usize),
+    /// The cycles in which the wire is high, as transfers.
+    Bit,
+    Nothing,
+}
+
 /// The model of an instance's port.
 struct Through;
 
@@ -98,20 +108,31 @@ impl Machine {
         }
     }
 
-    /// Each channel that is a memory's pins, and that memory.
-    pub fn memory_channels(&self, netlist: &Netlist<'_>) -> Vec<(usize, usize)> {
-        let channels = netlist.graph().edge_indices().filter(|&channel| !netlist.ty(channel).is_handshake());
-        channels.map(|channel| (channel.index(), self.port(netlist, channel) as usize)).collect()
+    /// The channels whose bits in a meter's row are not valid and ready.
+    pub fn taps(&self, netlist: &Netlist<'_>) -> Vec<(usize, Tap)> {
+        let tap = |channel: ChannelId| match netlist.ty(channel) {
+            Type::Memory(..) => Some(Tap::Memory(self.port(netlist, channel) as usize)),
+            Type::BIT => Some(Tap::Bit),
+            Type::Raw(_) => Some(Tap::Nothing),
+            _ => None,
+        };
+        netlist.graph().edge_indices().filter_map(|channel| Some((channel.index(), tap(channel)?))).collect()
     }
 
     /// Writes a meter's row, and forgets what the memories did.
-    pub fn sample(&mut self, memory_channels: &[(usize, usize)], row: &mut [u8]) {
+    pub fn sample(&mut self, taps: &[(usize, Tap)], row: &mut [u8]) {
         let state = |wire: &Wire| u8::from(wire.token.is_some()) << 1 | u8::from(wire.ready);
         for (byte, wires) in row.iter_mut().zip(self.wires.chunks(4)) {
             *byte = wires.iter().rfold(0, |byte, wire| byte << 2 | state(wire));
         }
-        for &(channel, memory) in memory_channels {
-            row[channel / 4] |= self.memories[memory].used << (2 * (channel % 4));
+        for &(channel, tap) in taps {
+            let bits = match tap {
+                Tap::Memory(memory) => self.memories[memory].used,
+                Tap::Bit => 3 * self.wires[channel].token.as_ref().map_or(0, |bit| bit.low() as u8),
+                Tap::Nothing => 0,
+            };
+            let (byte, shift) = (&mut row[channel / 4], 2 * (channel % 4));
+            *byte = *byte & !(3 << shift) | bits << shift;
         }
         self.memories.iter_mut().for_each(|memory| memory.used = 0);
     }

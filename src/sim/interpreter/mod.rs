@@ -26,10 +26,10 @@ pub fn measure(
     meter: &mut Meter,
 ) -> Result<Outcome> {
     let (mut machine, mut row) = (Machine::new(netlist)?, vec![[0; 4]; meter.words()]);
-    let memories = machine.memory_channels(netlist);
+    let taps = machine.taps(netlist);
     let outcome = watch(&mut machine, netlist, calls, settings, |cycle, machine| {
         if cycle >= meter.first_cycle() {
-            machine.sample(&memories, row.as_flattened_mut());
+            machine.sample(&taps, row.as_flattened_mut());
             meter.record(cycle, &row);
         } else if cycle + 1 == meter.first_cycle() {
             machine.memories.iter_mut().for_each(|memory| memory.used = 0);

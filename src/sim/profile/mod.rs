@@ -140,7 +140,7 @@ impl Profile<'_> {
     fn memories(&self) -> impl Iterator<Item = ChannelId> {
         let channels = self.netlist.graph().edge_indices();
         channels.filter(|&channel| {
-            !self.netlist.ty(channel).is_handshake()
+            self.netlist.ty(channel).words().is_some()
                 && self.netlist.op(self.netlist.ends(channel).1).is_some()
         })
     }

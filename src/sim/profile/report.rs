@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::{LoopProfile, Profile};
 use crate::diagnostic::printable;
+use crate::ir::Type;
 use crate::ir::contract::Side;
 use crate::netlist::{ChannelId, NodeId};
 use crate::sim::Traffic;
@@ -39,9 +40,10 @@ impl Profile<'_> {
             let ((producer, consumer), traffic) = (netlist.ends(channel), self.channels[channel.index()]);
             let (Traffic { transfers, stalled, starved }, (reads, writes)) =
                 (traffic, traffic.reads_and_writes());
-            let counts = match netlist.ty(channel).is_handshake() {
-                true => &[("transfers", transfers), ("stalled", stalled), ("starved", starved)][..],
-                false => &[("reads", reads), ("writes", writes)],
+            let counts = match netlist.ty(channel) {
+                Type::Memory(..) => &[("reads", reads), ("writes", writes)][..],
+                Type::Raw(_) => &[],
+                _ => &[("transfers", transfers), ("stalled", stalled), ("starved", starved)],
             };
             for (node, side) in [(producer, Side::Result), (consumer, Side::Operand)] {
                 let port = netlist.port_name(channel, side);

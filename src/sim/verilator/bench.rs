@@ -79,11 +79,14 @@ impl Layout {
         let (netlist, free) = (rtl.netlist(), rtl.netlist().free_running());
         let (mut probes, mut watched) = (Vec::new(), Vec::new());
         for channel in netlist.graph().edge_indices() {
-            let (path, is_handshake) =
-                (rtl.names().path(netlist, channel), netlist.ty(channel).is_handshake());
-            let pins = if is_handshake { ["valid", "ready"] } else { ["loadEn", "storeEn"] };
-            probes.push(pins.map(|pin| format!("dut.{path}_{pin}")));
-            watched.extend((is_handshake && !free[channel.index()]).then_some(path));
+            let (path, ty) = (rtl.names().path(netlist, channel), netlist.ty(channel));
+            probes.push(match ty {
+                Type::Memory(..) => ["_loadEn", "_storeEn"].map(|pin| format!("dut.{path}{pin}")),
+                Type::BIT => [(); 2].map(|()| format!("dut.{path}")),
+                Type::Raw(_) => ["1'b0"; 2].map(String::from),
+                _ => ["_valid", "_ready"].map(|pin| format!("dut.{path}{pin}")),
+            });
+            watched.extend((ty.is_handshake() && !free[channel.index()]).then_some(path));
         }
         View { layout: self, top: rtl.top(), probes, watched, monitor }.render()
     }

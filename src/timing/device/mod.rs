@@ -193,7 +193,8 @@ impl Device {
         }
         let kind = crate::dialect::sync::timed_as(op).unwrap_or(op.kind().short_name());
         let special = constant_operand(op).and_then(|_| self.units.get(&format!("{kind}_k")));
-        special.or_else(|| self.units.get(kind)).unwrap_or(&self.file.default)
+        let own = self.units.get(op.kind().name);
+        own.or(special).or_else(|| self.units.get(kind)).unwrap_or(&self.file.default)
     }
 
     fn buffer_entry(&self, buffer: Buffer) -> &Entry {

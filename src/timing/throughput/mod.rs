@@ -1,6 +1,7 @@
 //! Each loop's initiation interval, and what limits it. `docs/placement.md` describes the model.
 
 pub(crate) mod events;
+mod fixed;
 pub(crate) mod graph;
 pub(crate) mod loops;
 mod outline;
@@ -68,7 +69,7 @@ pub fn predict(netlist: &Netlist<'_>) -> Vec<LoopPace> {
         let header = graph.steps[own.header].node;
         Some(LoopPace { header, depth: own.depth, is_innermost: own.height == 0, slowest, fastest })
     };
-    nest.loops[ROOT + 1..].iter().rev().filter_map(predict).collect()
+    nest.loops[ROOT + 1..].iter().rev().filter_map(predict).chain(fixed::predict(netlist)).collect()
 }
 
 /// Whether tokens move as one thread of control would move them, so that no channel needs slots to avoid a deadlock

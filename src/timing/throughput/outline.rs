@@ -64,6 +64,8 @@ impl Outline {
         }
         order.extend(netlist.graph().node_indices());
         let is_back = graph.edges[..channels].iter().map(|edge| edge.is_back).collect();
-        Self { loops, loop_of, is_back, order: order.into_iter().collect() }
+        let mut outline = Self { loops, loop_of, is_back, order: order.into_iter().collect() };
+        super::fixed::outline(netlist, &mut outline);
+        outline
     }
 }
