@@ -124,8 +124,8 @@ macro_rules! cases_of {
     };
 }
 
-cases_of!(single, f32, u32, 0x7fc0_0000);
-cases_of!(double, f64, u64, 0x7ff8_0000_0000_0000);
+cases_of!(single, f32, u32, 0xffc0_0000);
+cases_of!(double, f64, u64, 0xfff8_0000_0000_0000);
 
 pub fn resizes() -> Vec<Case> {
     vec![

@@ -20,10 +20,15 @@ use steps::order::Hazards;
 use crate::diagnostic::Result;
 use crate::frontend::cfg::Cfg;
 use crate::ir::{Module, Registry};
-use crate::passes::Context;
+use crate::netlist::Netlist;
+use crate::passes::{self, Context};
+use crate::timing::Timing;
 
 /// The most blocks that are read, and the most that may be left to schedule.
 const MOST_BLOCKS: [usize; 2] = [2000, 256];
+/// How often a schedule that misses its period is made again, and the least share by which the aim is then cut.
+const MOST_RETRIES: usize = 3;
+const LEAST_TIGHTENING: f64 = 0.04;
 /// The most rounds of stores that a load is compared with.
 const WIDEST_WINDOW: u32 = 4;
 /// Each round that is forwarded costs area, so it must cut the run time to this share.
@@ -99,10 +104,32 @@ pub fn optimise(
     context: &Context,
 ) -> Result<Option<Module>> {
     let speeds = Speeds::new(cfg, context, registry);
-    let emit = |plan: Plan| {
-        emit::emit(cfg, &plan, &plan.schedule.paces(&plan.program, &plan.flow, &speeds), registry)
+    let build = |period| {
+        let emit = |plan: Plan| {
+            emit::emit(cfg, &plan, &plan.schedule.paces(&plan.program, &plan.flow, &speeds), registry)
+        };
+        plan(cfg, steps, &speeds, period).map(emit).transpose()
     };
-    plan(cfg, steps, &speeds, context.period).map(emit).transpose()
+    let (mut best, mut aim) = match (build(context.period)?, context.period) {
+        (Some(module), Some(period)) => ((excess(&module, context)?, module), period),
+        (module, _) => return Ok(module),
+    };
+    // The scheduler only estimates the control logic that `timing` will see, so a near miss is scheduled again.
+    for _ in 0..MOST_RETRIES {
+        aim -= best.0.max(LEAST_TIGHTENING * aim);
+        let Some(module) = (best.0 > 0.0).then(|| build(Some(aim))).transpose()?.flatten() else { break };
+        let excess = excess(&module, context)?;
+        best = if excess < best.0 { (excess, module) } else { best };
+    }
+    Ok(Some(best.1))
+}
+
+/// By how much static timing finds the period missed.
+fn excess(module: &Module, context: &Context) -> Result<f64> {
+    let mut module = module.clone();
+    passes::run(&mut module, passes::BUILDABLE, context)?;
+    let period = Timing::new(&Netlist::lower(&module, &module.roots())?, &context.device)?.period();
+    Ok(period - context.period.unwrap_or(period))
 }
 
 fn plan(cfg: &Cfg, steps: &[Step], speeds: &Speeds<'_>, period: Option<f64>) -> Option<Plan> {

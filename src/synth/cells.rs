@@ -118,14 +118,19 @@ impl Cells {
         let clock_bits = clock.iter().flat_map(|(_, port)| port.bits.clone()).collect::<Vec<_>>();
         let ports = std::mem::replace(&mut self.ports, clock.into_iter().collect());
         let bits = ports.iter().flat_map(|(wire, port)| port.bits.iter().map(move |bit| (bit, wire, port)));
+        let pins = self.cells.values().flat_map(|cell| cell.connections.values().flatten());
+        let nets = pins.chain(&clock_bits).chain(bits.clone().map(|(bit, ..)| bit));
+        let unused = nets.filter_map(Value::as_u64).max().unwrap_or(0) + 1;
         for (number, (bit, wire, port)) in bits.filter(|(bit, ..)| bit.is_u64()).enumerate() {
             let (kind, [clock, data], parameters) = match family {
                 Family::Ice40 => ("SB_DFF", ["C", "D"], json!({})),
                 _ => ("TRELLIS_FF", ["CLK", "DI"], json!({ "CEMUX": "1 ", "GSR": "DISABLED" })),
             };
-            // An input's register holds its own value, and an output's drives nothing.
-            let output = if port.direction == "input" { vec![bit.clone()] } else { Vec::new() };
-            let connections = [(clock, clock_bits.clone()), (data, vec![bit.clone()]), ("Q", output)];
+            // An input's register holds its own value. An output's drives a net of its own, or else nextpnr-ice40
+            // takes its cell for a free one.
+            let output =
+                if port.direction == "input" { bit.clone() } else { (unused + number as u64).into() };
+            let connections = [(clock, clock_bits.clone()), (data, vec![bit.clone()]), ("Q", vec![output])];
             let cell = Cell {
                 kind: kind.into(),
                 parameters,

@@ -29,7 +29,7 @@ module {{ m.name }} #(
   );
   {{ m.part(CUT) }} #(.W(3), .LATENCY(LATENCY), .STEPS(STEPS), .FIRST(1), .LAST(2)) u_flags (
     .clk, .advance,
-    .d({nan, nan || infinite, a[SIGN] && !nan}), .q({nan2_q, special2_q, sign2_q})
+    .d({nan, nan || infinite, a[SIGN] || nan}), .q({nan2_q, special2_q, sign2_q})
   );
 
   // Step 3: change the bias.

@@ -14,7 +14,7 @@ module {{ m.name }} #(
 );
   localparam int STEPS = 2;
   localparam int W = EXP + FRAC + 1;
-  localparam logic [W-1:0] NAN = {1'b0, {(EXP + 1){1'b1}}, (FRAC - 1)'(0)};
+  localparam logic [W-1:0] NAN = { {(EXP + 2){1'b1}}, (FRAC - 1)'(0)};
 
   // Step 1: compare.
   logic unordered1, below1, unordered1_q, below1_q;

@@ -26,7 +26,7 @@ module {{ m.name }} #(
   assign rounded = {hidden ? exponent[EXP-1:0] : EXP'(0), fraction} + (EXP + FRAC)'(up);
   assign overflow = hidden && (&exponent[EXP-1:0] || exponent != WIDE_EXP'(exponent[EXP-1:0]));
 
-  assign result[EXP+FRAC] = sign && !nan;
+  assign result[EXP+FRAC] = sign || nan;
   assign result[EXP+FRAC-1:0] =
       nan || infinite || overflow ? { {EXP{1'b1}}, nan, (FRAC - 1)'(0)} : rounded;
 endmodule

@@ -49,15 +49,14 @@ impl IntPredicate {
         matches!(self, Self::Slt | Self::Sle | Self::Sgt | Self::Sge)
     }
 
-    /// Its Verilog operator, and its meaning.
-    fn relation(self) -> (&'static str, fn(Ordering) -> bool) {
+    fn holds(self, order: Ordering) -> bool {
         match self {
-            Self::Eq => ("==", Ordering::is_eq),
-            Self::Ne => ("!=", Ordering::is_ne),
-            Self::Slt | Self::Ult => ("<", Ordering::is_lt),
-            Self::Sle | Self::Ule => ("<=", Ordering::is_le),
-            Self::Sgt | Self::Ugt => (">", Ordering::is_gt),
-            Self::Sge | Self::Uge => (">=", Ordering::is_ge),
+            Self::Eq => order.is_eq(),
+            Self::Ne => order.is_ne(),
+            Self::Slt | Self::Ult => order.is_lt(),
+            Self::Sle | Self::Ule => order.is_le(),
+            Self::Sgt | Self::Ugt => order.is_gt(),
+            Self::Sge | Self::Uge => order.is_ge(),
         }
     }
 }
@@ -75,8 +74,7 @@ impl Arithmetic for CmpIOp {
 
     fn function(op: Op<'_>) -> Rule<Function> {
         let predicate = IntPredicate::of(op);
-        let (_, holds) = predicate.relation();
-        wrapping(op, predicate.is_signed(), move |a, b| holds(a.cmp(&b)).into())
+        wrapping(op, predicate.is_signed(), move |a, b| predicate.holds(a.cmp(&b)).into())
     }
 
     fn core(op: Op<'_>) -> Rule<Core> {
@@ -84,9 +82,61 @@ impl Arithmetic for CmpIOp {
         Ok(Core { unit: Unit::combinational(name), is_pipelined: false })
     }
 
-    fn write_core(op: Op<'_>, _: &Frame, wires: Wires) -> askama::Result<String> {
+    fn write_core(op: Op<'_>, frame: &Frame, wires: Wires) -> askama::Result<String> {
+        use IntPredicate::*;
         let predicate = IntPredicate::of(op);
-        let (a, b) = if predicate.is_signed() { ("$signed({a})", "$signed({b})") } else { ("{a}", "{b}") };
-        assign(wires, &format!("{a} {} {b}", predicate.relation().0))
+        let sides = match predicate {
+            Eq => return assign(wires, "{a} == {b}"),
+            Ne => return assign(wires, "{a} != {b}"),
+            Slt | Ult | Sle | Ule => [wires.a, wires.b],
+            Sgt | Ugt | Sge | Uge => [wires.b, wires.a],
+        };
+        less(frame, sides, predicate.is_signed(), matches!(predicate, Sle | Ule | Sge | Uge), wires.y)
     }
+}
+
+/// Verilog that drives `result` with whether the first is less than the second.
+fn less(
+    frame: &Frame,
+    [left, right]: [&'static str; 2],
+    signed: bool,
+    or_equal: bool,
+    result: &'static str,
+) -> askama::Result<String> {
+    render!(
+        "arith/borrow.sv",
+        frame,
+        left: &'static str = left,
+        right: &'static str = right,
+        result: &'static str = result,
+        signed: bool = signed,
+        or_equal: bool = or_equal,
+    )
+}
+
+macro_rules! extremes {
+    ($($handle:ident $name:literal $signed:literal $exact:expr, $verilog:literal;)*) => {$(
+        op_handle!(#[doc = concat!("`", $name, "`: one of two integers, by their order.")] pub $handle);
+
+        impl Arithmetic for $handle {
+            const NAME: &'static str = concat!("handshake.", $name);
+            const FORMAT: Format = Format::INT_BINARY;
+
+            fn function(op: Op<'_>) -> Rule<Function> {
+                wrapping(op, $signed, $exact)
+            }
+
+            fn write_core(_: Op<'_>, frame: &Frame, wires: Wires) -> askama::Result<String> {
+                let test = less(frame, [wires.a, wires.b], $signed, false, "is_less")?;
+                Ok(format!("  logic is_less;\n{test}\n{}", assign(wires, $verilog)?))
+            }
+        }
+    )*};
+}
+
+extremes! {
+    MaxSiOp "maxsi" true Ord::max, "is_less ? {b} : {a}";
+    MaxUiOp "maxui" false Ord::max, "is_less ? {b} : {a}";
+    MinSiOp "minsi" true Ord::min, "is_less ? {a} : {b}";
+    MinUiOp "minui" false Ord::min, "is_less ? {a} : {b}";
 }

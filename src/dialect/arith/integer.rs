@@ -5,10 +5,7 @@ use crate::ir::contract::{Frame, Rule, ensure};
 use crate::ir::{Bits, IBig, Op};
 use crate::op_handle;
 
-register!(
-    AddIOp, SubIOp, AndIOp, OrIOp, XorIOp, ShlIOp, ShrSiOp, ShrUiOp, MaxSiOp, MaxUiOp, MinSiOp, MinUiOp,
-    NotIOp, AbsIOp
-);
+register!(AddIOp, SubIOp, AndIOp, OrIOp, XorIOp, ShlIOp, ShrSiOp, ShrUiOp, NotIOp, AbsIOp);
 
 /// The function that applies `exact` to operands read as signed or unsigned numbers, and wraps the answer.
 pub(super) fn wrapping(
@@ -71,10 +68,6 @@ integer_ops! {
     ShlIOp "shli" INT_BINARY: shift(UNSIGNED, |a, by| a << by), "{a} << {by}";
     ShrSiOp "shrsi" INT_BINARY: shift(SIGNED, |a, by| a >> by), "$signed({a}) >>> {by}";
     ShrUiOp "shrui" INT_BINARY: shift(UNSIGNED, |a, by| a >> by), "{a} >> {by}";
-    MaxSiOp "maxsi" INT_BINARY: wrapping(SIGNED, Ord::max), "$signed({a}) < $signed({b}) ? {b} : {a}";
-    MaxUiOp "maxui" INT_BINARY: wrapping(UNSIGNED, Ord::max), "{a} < {b} ? {b} : {a}";
-    MinSiOp "minsi" INT_BINARY: wrapping(SIGNED, Ord::min), "$signed({a}) < $signed({b}) ? {a} : {b}";
-    MinUiOp "minui" INT_BINARY: wrapping(UNSIGNED, Ord::min), "{a} < {b} ? {a} : {b}";
     NotIOp "noti" INT_UNARY: wrapping(UNSIGNED, |a, _| !a), "~{a}";
     AbsIOp "absi" INT_CAST: wrapping(SIGNED, |a, _| a.clone().max(-a)), "{a}[W-1] ? -{a} : {a}";
 }

@@ -12,7 +12,7 @@ mod shell;
 
 pub use bare::Bare;
 pub use cast::{ExtSiOp, ExtUiOp, TruncIOp};
-pub use compare::{CmpIOp, IntPredicate};
+pub use compare::{CmpIOp, IntPredicate, MaxSiOp, MaxUiOp, MinSiOp, MinUiOp};
 pub use constants::constant_of;
 pub(super) use divide::divide;
 pub use divide::{DivSiOp, DivUiOp, RemSiOp, RemUiOp};
@@ -21,4 +21,4 @@ pub use integer::*;
 pub use multiply::MulIOp;
 pub use shell::{Arithmetic, Core, Format, Function, Wires};
 
-register!(MulIOp, CmpIOp; integer, divide, cast, float, bare);
+register!(MulIOp, CmpIOp, MaxSiOp, MaxUiOp, MinSiOp, MinUiOp; integer, divide, cast, float, bare);

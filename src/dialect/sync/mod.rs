@@ -25,6 +25,13 @@ register!(; boundary, divide, enter, memory, register, wiring);
 /// The syntax of every op here.
 pub(super) const SYNTAX: &[&str] = &["({%..}){attrs} : {signature %.. ^..}"];
 
+/// The attribute of a sum or a comparison whose carry runs just behind that of the sum which feeds it.
+pub const OVERLAPS: &str = "overlaps";
+/// Such an op adds only the delay of an adder of this width.
+pub const OVERLAPPED_BITS: u32 = 4;
+/// A product fits one DSP block, and so takes as long as a multiplication of this width.
+pub const PRODUCT_BITS: u32 = 16;
+
 /// Whether an op belongs to this dialect.
 pub fn owns(op: Op<'_>) -> bool {
     op.kind().name.starts_with("sync.")
@@ -40,6 +47,12 @@ pub fn timed_as(op: Op<'_>) -> Option<&'static str> {
         "fanout" | "drop" | "literal" | "slice" | "step" | "register" => "trunci",
         arithmetic => arithmetic,
     })
+}
+
+/// The width at which a device model is asked about an op, where that is not its widest port's.
+pub fn timed_width(op: Op<'_>) -> Option<u32> {
+    let overlapping = op.attr(OVERLAPS).map(|_| OVERLAPPED_BITS);
+    overlapping.or(op.is::<ProductOp>().then_some(PRODUCT_BITS)).filter(|_| owns(op))
 }
 
 const fn word(name: &'static str) -> Port<'static> {

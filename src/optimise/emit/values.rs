@@ -2,7 +2,7 @@
 
 use super::{Emitter, Part, Wire};
 use crate::diagnostic::Result;
-use crate::dialect::sync::{ChooseOp, DivideOp, ProductOp, RegisterOp, SliceOp};
+use crate::dialect::sync::{ChooseOp, DivideOp, OVERLAPS, ProductOp, RegisterOp, SliceOp};
 use crate::frontend::cfg::{Arith, BlockId, Label};
 use crate::ir::{Attr, Op, Type, ValueId};
 use crate::optimise::program::{Id, Kind, WORD};
@@ -90,7 +90,9 @@ impl Emitter<'_> {
                 let part = Part::new::<DivideOp>(label, [self.start(id)].into_iter().chain(operands), ty);
                 part.flag(DivideOp::SIGNED, signed).flag(DivideOp::REMAINDER, remainder)
             }
-            _ => Part::named(&name, label, operands, ty).count(Op::LATENCY, self.slot(id).latency.into()),
+            _ => Part::named(&name, label, operands, ty)
+                .count(Op::LATENCY, self.slot(id).latency.into())
+                .flag(OVERLAPS, self.slot(id).overlaps),
         };
         part.attrs
             .extend(node.kind.core().and_then(Arith::predicate).map(|code| ("predicate", Attr::int(code))));

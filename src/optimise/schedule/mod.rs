@@ -34,6 +34,8 @@ pub struct Slot {
     pub latency: i32,
     /// The first cycle in which a register can hold its value.
     pub held: i32,
+    /// Whether it starts on the low bits of a sum before the high ones are there.
+    pub overlaps: bool,
 }
 
 pub struct Schedule {

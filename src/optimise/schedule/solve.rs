@@ -266,7 +266,11 @@ impl<'a> Attempt<'a> {
         for (number, (event, &start)) in self.constraints.events.iter().zip(&self.starts).enumerate() {
             if let What::Node(id) | What::Param(id) = event.what {
                 let (latency, held) = (self.speeds[number].latency, self.held(number, start));
-                slots[id] = Some(Slot { block: event.block, start: start.0, latency, held });
+                let overlaps = self.causes[number].is_some_and(|wait| {
+                    (wait.need, wait.route) == (Need::Sum, Route::Same)
+                        && self.result(wait.on, self.starts[wait.on]) > start
+                });
+                slots[id] = Some(Slot { block: event.block, start: start.0, latency, held, overlaps });
             }
         }
         let finish = self.starts.last().map_or(1, |start| start.0);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use smol_str::SmolStr;
 
-use crate::dialect::sync::DivideOp;
+use crate::dialect::sync::{DivideOp, OVERLAPPED_BITS, PRODUCT_BITS};
 use crate::frontend::cfg::{Arith, Cfg, Home};
 use crate::ir::contract::Signal;
 use crate::ir::{FuncId, Location, Module, NewOp, Registry, Type};
@@ -70,7 +70,7 @@ impl<'a> Speeds<'a> {
 
     fn carrying(&self, name: &str, width: u32) -> Speed {
         let delay = self.unit(name, width);
-        Speed { ripple: delay.saturating_sub(self.unit(name, 4)), ..Speed::plain(delay) }
+        Speed { ripple: delay.saturating_sub(self.unit(name, OVERLAPPED_BITS)), ..Speed::plain(delay) }
     }
 
     /// Choosing one of so many values.
@@ -118,12 +118,12 @@ impl<'a> Speeds<'a> {
             Kind::Add | Kind::Sub => {
                 let idle = program.pair(id).map(|side| program.low_zeros(side));
                 let idle = if program.kind(id) == Kind::Add { idle[0].max(idle[1]) } else { idle[1] };
-                self.carrying("addi", width - idle)
+                self.carrying(if is_with_constant { "addi_k" } else { "addi" }, width - idle)
             }
-            Kind::Less { .. } => self.carrying("cmpi", width),
+            Kind::Less { .. } => self.carrying(if is_with_constant { "cmpi_k" } else { "cmpi" }, width),
             Kind::ShiftUp | Kind::ShiftDown { .. } => Speed::plain(self.unit("shli", width)),
             Kind::Mul => Speed::plain(self.unit("muli", width)),
-            Kind::Product => Speed::plain(self.unit("muli", 16)),
+            Kind::Product => Speed::plain(self.unit("muli", PRODUCT_BITS)),
             Kind::Divide { .. } => {
                 let step = self.unit("addi", width) + self.level;
                 Speed { latency: DivideOp::latency(width) as i32, ..Speed::plain(step) }

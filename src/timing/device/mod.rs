@@ -15,6 +15,7 @@ use super::{Delays, End, Leg, json};
 use crate::diagnostic::{Result, Source};
 use crate::dialect::arith::constant_of;
 use crate::dialect::buffer::{Buffer, BufferOp};
+use crate::dialect::sync;
 use crate::ir::{Bits, Op};
 
 /// The longest pipeline that is offered as a variant.
@@ -113,7 +114,8 @@ impl Device {
 
     /// The delay from data to data of a kind of unit that is not yet in the IR.
     pub fn data_delay(&self, unit: &str, width: u32) -> f64 {
-        figures(self.units.get(unit).unwrap_or(&self.file.default), width, 2)[Leg::DATA]
+        let entry = self.units.get(unit).or_else(|| self.units.get(unit.strip_suffix("_k")?));
+        figures(entry.unwrap_or(&self.file.default), width, 2)[Leg::DATA]
     }
 
     /// The delays of the outside, which is taken to have a register on every pin.
@@ -146,7 +148,7 @@ impl Device {
     }
 
     fn delays_at(&self, op: Op<'_>, entry: &Entry, latency: u32) -> Delays {
-        let width = width_of(op);
+        let width = sync::timed_width(op).map_or(width_of(op), |bits| bits.min(width_of(op)));
         let mut delays = figures(entry, width, op.operands().len().max(op.results().len()));
         let mut stepped = None;
         if let Some(steps) = &entry.steps {
@@ -191,7 +193,7 @@ impl Device {
         if let Some(Ok(buffer)) = op.cast::<BufferOp>().map(|buffer| buffer.buffer(op.module())) {
             return self.buffer_entry(buffer);
         }
-        let kind = crate::dialect::sync::timed_as(op).unwrap_or(op.kind().short_name());
+        let kind = sync::timed_as(op).unwrap_or(op.kind().short_name());
         let special = constant_operand(op).and_then(|_| self.units.get(&format!("{kind}_k")));
         let own = self.units.get(op.kind().name);
         own.or(special).or_else(|| self.units.get(kind)).unwrap_or(&self.file.default)

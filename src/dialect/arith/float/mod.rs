@@ -1,4 +1,4 @@
-//! IEEE-754 ops on `f32` and `f64`. They round to nearest even, and a NaN that they compute is the positive quiet one.
+//! IEEE-754 ops on `f32` and `f64`. They round to nearest even, and a NaN that they compute is the quiet one with its sign set.
 
 mod arithmetic;
 mod bits;

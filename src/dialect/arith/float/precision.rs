@@ -31,9 +31,9 @@ impl Precision {
     /// The word nearest to `value`.
     pub fn round(self, value: f64) -> Bits {
         Bits::from(match (self, value.is_nan()) {
-            (Self::Single, true) => 0x7fc0_0000,
+            (Self::Single, true) => 0xffc0_0000,
             (Self::Single, false) => u64::from((value as f32).to_bits()),
-            (Self::Double, true) => 0x7ff8_0000_0000_0000,
+            (Self::Double, true) => 0xfff8_0000_0000_0000,
             (Self::Double, false) => value.to_bits(),
         })
     }
