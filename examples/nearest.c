@@ -4,27 +4,27 @@
 enum { POINTS = 24 };
 
 struct point {
-  float x, y;
+  double x, y;
 };
 
-static float squared_distance(struct point a, struct point b) {
-  float across = a.x - b.x, down = a.y - b.y;
+static double squared_distance(struct point a, struct point b) {
+  double across = a.x - b.x, down = a.y - b.y;
   return across * across + down * down;
 }
 
-float nearest(const float points[POINTS][2], float x, float y) {
+double nearest(const double points[POINTS][2], double x, double y) {
   struct point from = {x, y};
-  float least = INFINITY;
+  double least = INFINITY;
   for (int p = 0; p < POINTS; p++)
-    least = fminf(least, squared_distance(from, (struct point){points[p][0], points[p][1]}));
-  return sqrtf(least);
+    least = fmin(least, squared_distance(from, (struct point){points[p][0], points[p][1]}));
+  return sqrt(least);
 }
 
 int main(void) {
-  float points[POINTS][2];
+  double points[POINTS][2];
   for (int p = 0; p < POINTS; p++) {
-    points[p][0] = p * cosf(p);
-    points[p][1] = p * sinf(p);
+    points[p][0] = p * cos(p);
+    points[p][1] = p * sin(p);
   }
-  nearest(points, 3.5f, -2);
+  nearest(points, 3.5, -2);
 }

@@ -17,6 +17,8 @@ pub(super) struct Clock<'a> {
     arrivals: Vec<Time>,
     /// By how much the period is exceeded, summed over all points.
     pub excess: i64,
+    /// How many points changes have disturbed so far.
+    pub visits: usize,
     waiting: VecDeque<u32>,
     is_waiting: Vec<bool>,
     /// What the points were, and the excess, before the change in hand.
@@ -35,6 +37,7 @@ impl<'a> Clock<'a> {
             crossings: vec![Crossing::WIRE; points],
             arrivals: vec![NEVER; points],
             excess: 0,
+            visits: 0,
             waiting: VecDeque::new(),
             is_waiting: vec![false; points],
             journal: Vec::new(),
@@ -154,7 +157,7 @@ impl<'a> Clock<'a> {
     fn spread(&mut self, visits: usize, most: i64) -> bool {
         for _ in 0..visits {
             let Some(point) = self.waiting.pop_front().map(|point| point as usize) else { break };
-            self.is_waiting[point] = false;
+            (self.is_waiting[point], self.visits) = (false, self.visits + 1);
             let arrival = self.driven(point);
             if arrival != self.arrivals[point] {
                 self.update(point, arrival, self.crossings[point]);

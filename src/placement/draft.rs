@@ -14,6 +14,11 @@ use crate::timing::throughput::loops::ROOT;
 /// How far back along a long path a cut is looked for.
 const MAX_CANDIDATES: usize = 32;
 
+/// A fruitless search may disturb this many points. Past that, it is paid for by skipping points, which keeps the
+/// work in proportion to the circuit.
+const FAIR_SEARCH: usize = 20_000;
+const VISITS_FOR_A_POINT: usize = 16;
+
 /// What any remedy is taken to cost beyond its slots, so that one which adds none does not always win.
 const HANDSHAKE_COST: f64 = 16.0;
 
@@ -116,11 +121,17 @@ impl<'a> Draft<'a> {
         let mut before = i64::MAX;
         while (1..before).contains(&self.clock.excess) {
             before = self.clock.excess;
-            for point in self.problem.wiring.order.iter().map(|&point| point as usize) {
+            let mut points = self.problem.wiring.order.iter().map(|&point| point as usize);
+            while let Some(point) = points.next() {
+                let mut visits = self.clock.visits;
                 while self.clock.excess_at(point) > 0
                     && (self.shorten(point, false) || at_any_cost && self.shorten(point, true))
                 {
+                    visits = self.clock.visits;
                 }
+                // The next points would fail as dearly, for the same cause.
+                let wasted = (self.clock.visits - visits).saturating_sub(FAIR_SEARCH);
+                points.by_ref().take(wasted / VISITS_FOR_A_POINT).for_each(drop);
             }
         }
     }

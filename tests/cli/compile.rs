@@ -1,6 +1,7 @@
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
+use sv_parser::{RefNode, parse_sv_str};
 
 use crate::{Desk, assert_has};
 
@@ -23,7 +24,18 @@ fn accepted_instances(desk: &Desk, folder: &str, top: &str) -> HashSet<String> {
     desk.ok(&format!("cd {folder} && iverilog -g2012 -tnull -s {top} rtl/*.sv"));
     desk.ok(&format!("cd {folder} && yosys -q -p 'read_verilog -sv rtl/*.sv; hierarchy -check -top {top}; proc; check -assert'"));
     let text = desk.ok(&format!("cat {folder}/rtl/*.sv"));
-    text.lines().filter_map(|line| Some(line.strip_suffix(" (")?.rsplit(' ').next()?.to_owned())).collect()
+    // The parser recurses deeply.
+    let parser = std::thread::Builder::new().stack_size(256 << 20);
+    parser.spawn(move || instances(&text)).unwrap().join().unwrap()
+}
+
+fn instances(text: &str) -> HashSet<String> {
+    let (tree, _) = parse_sv_str(text, "rtl.sv", &HashMap::new(), &[] as &[&str], false, false).unwrap();
+    let name = |node| {
+        let RefNode::NameOfInstance(name) = node else { return None };
+        tree.get_str_trim(name).map(String::from)
+    };
+    tree.into_iter().filter_map(name).collect()
 }
 
 #[test]

@@ -15,7 +15,7 @@ fn timing_gives_paths_slack_and_intervals_by_name() {
     assert_eq!((&answer["paths"][0]["delay_ns"], &answer["met"]), (&answer["period_ns"], &true.into()));
     assert_has(
         &desk.ok("handloom timing euclid.mlir"),
-        &["euclid on xc7", "limited by the cycle through", "`rest`"],
+        &["euclid on xc7", "set by the recurrence through", "`rest`"],
     );
     assert_has(&desk.fails("handloom timing euclid.mlir --device ecp6"), &["xc7, ecp5, ice40 or a file"]);
 }

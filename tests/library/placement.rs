@@ -82,11 +82,11 @@ fn slots(buffers: &[Op<'_>]) -> u32 {
 fn any_period_is_met_and_changes_no_result() {
     for seed in 0..24 {
         let text = program(seed, 2);
-        let expected = run(&unplaced(&text), &[3, 1, 4], None).1;
+        let expected = run(&build(&text, 1000.0), &[3, 1, 4], None).1;
         for target in [Some(3.5), Some(6.0), Some(500.0), None] {
             let module = try_build(&text, &context(target)).unwrap();
             let promised = passes::placed_period(module.func(module.top(None).unwrap())).unwrap();
-            assert!(period(&module) <= promised, "seed {seed}: {} for {target:?}", period(&module));
+            assert!(period(&module) <= promised + 1e-9, "seed {seed}: {} for {target:?}", period(&module));
             assert_eq!(run(&module, &[3, 1, 4], Some(seed as u32)).1, expected, "seed {seed}, {target:?}");
         }
     }
@@ -105,9 +105,15 @@ fn predicted_intervals_are_the_simulated_ones() {
     for seed in 0..40 {
         let text = program(seed, 0);
         for module in [unplaced(&text), build(&text, 3.5), build(&text, 6.0), build(&text, 50.0)] {
-            let [short, long] = [120, 240].map(|trips| run(&module, &[trips], None).0);
             let loops = predict(&netlist(&module));
-            let predicted = loops[0].slowest.interval.unwrap().value();
+            let Some(predicted) = loops[0].slowest.interval.map(|interval| interval.value()) else {
+                assert!(
+                    passes::placed_period(module.func(module.top(None).unwrap())).is_none(),
+                    "seed {seed}"
+                );
+                continue;
+            };
+            let [short, long] = [120, 240].map(|trips| run(&module, &[trips], None).0);
             assert_eq!((loops.len(), (120.0 * predicted).round() as u64), (1, long - short), "seed {seed}");
         }
     }

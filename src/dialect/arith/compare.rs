@@ -49,6 +49,15 @@ impl IntPredicate {
         matches!(self, Self::Slt | Self::Sle | Self::Sgt | Self::Sge)
     }
 
+    /// The same relation between unsigned numbers.
+    pub fn unsigned(self) -> Self {
+        if self.is_signed() {
+            Self::ALL[self as usize + Self::Ult as usize - Self::Slt as usize]
+        } else {
+            self
+        }
+    }
+
     fn holds(self, order: Ordering) -> bool {
         match self {
             Self::Eq => order.is_eq(),

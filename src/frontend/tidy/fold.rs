@@ -128,11 +128,35 @@ impl Folder<'_> {
             .map(Folded::Bits)
     }
 
-    fn unary(&self, op: Arith, a: Value, ty: Scalar) -> Option<Folded> {
+    /// C widens a narrow counter to add to it, and cuts the sum again.
+    fn narrow_sum(&mut self, sum: Value, ty: Scalar) -> Option<Folded> {
+        let Kind::Binary(AddI, [wide, step]) = self.cfg[sum].kind else { return None };
+        let Kind::Unary(ExtSi | ExtUi, narrow) = self.cfg[wide].kind else { return None };
+        let step =
+            Bits::wrap(self.cfg.bits(step).filter(|_| self.cfg[narrow].ty == ty)?.unsigned(), ty.width());
+        Some(Folded::Kind(Kind::Binary(AddI, [narrow, self.constant(step, ty)])))
+    }
+
+    /// It also widens one to compare it with a constant, which may fit the narrow type.
+    fn narrow_test(&mut self, predicate: IntPredicate, wide: Value, limit: &Bits) -> Option<Folded> {
+        let Kind::Unary(cast @ (ExtSi | ExtUi), narrow) = self.cfg[wide].kind else { return None };
+        let (ty, limit) = (self.cfg[narrow].ty, limit.signed(self.cfg[wide].ty.width()));
+        let cut = Bits::wrap(limit.clone(), ty.width());
+        let (again, predicate) = match cast {
+            ExtSi => (cut.signed(ty.width()), predicate),
+            _ => (cut.unsigned(), predicate.unsigned()),
+        };
+        (again == limit)
+            .then(|| Folded::Kind(Kind::Binary(CmpI(predicate), [narrow, self.constant(cut, ty)])))
+    }
+
+    fn unary(&mut self, op: Arith, a: Value, ty: Scalar) -> Option<Folded> {
         if matches!(op, ExtSi | ExtUi | TruncI | Bitcast) && self.cfg[a].ty == ty {
             return Some(Folded::Value(a));
         }
-        let Kind::Unary(inner, x) = self.cfg[a].kind else { return None };
+        let Kind::Unary(inner, x) = self.cfg[a].kind else {
+            return (op == TruncI).then(|| self.narrow_sum(a, ty))?;
+        };
         let op = match (op, inner) {
             (ExtSi, ExtSi | ExtUi) | (ExtUi, ExtUi) | (TruncI, TruncI) | (Bitcast, Bitcast) => inner,
             (TruncI, ExtSi | ExtUi) if self.cfg[x].ty.width() < ty.width() => inner,
@@ -174,6 +198,7 @@ impl Folder<'_> {
             (CmpI(IntPredicate::Ne), Kind::Unary(ExtUi, x)) if is_zero && self.cfg[x].ty == ty => {
                 Some(Folded::Value(x))
             }
+            (CmpI(predicate), _) => self.narrow_test(predicate, a, &bits),
             _ => None,
         }
     }

@@ -51,9 +51,23 @@ impl Emitter<'_> {
         self.read(self.program.operand(id, position), self.slot(id).block, self.slot(id).start)
     }
 
+    /// Wiring serves whoever wants those bits, so it is named after them: `sum_bits16to1`.
     fn slice(&mut self, id: Id, operand: Wire) -> Result<ValueId> {
         let Kind::Slice { from, signed } = self.program.kind(id) else { unreachable!("it is wiring") };
-        let part = Part::new::<SliceOp>(self.label(id), [operand], Type::Raw(self.program[id].ty));
+        let (source, top) = (self.program.source(id), from + self.program.width(id) as i32 - 1);
+        let bits = match from {
+            ..0 => format!("shl{}", -from),
+            _ if from == top => format!("bit{top}"),
+            _ => format!("bits{top}to{from}"),
+        };
+        let label = match operand {
+            _ if self.program[id].is_original => self.label(id),
+            Wire::Held(_, cycle) if self.own(source) != Wire::Held(source, cycle) => {
+                self.label(source).with(&format!("at{cycle}_{bits}"))
+            }
+            _ => self.label(source).with(&bits),
+        };
+        let part = Part::new::<SliceOp>(label, [operand], Type::Raw(self.program[id].ty));
         self.value(
             part.count(SliceOp::UP, (-from).into())
                 .count(SliceOp::DOWN, from.into())

@@ -59,16 +59,21 @@ pub fn solve(constraints: &Constraints<'_>, budget: u32) -> Schedule {
     let least: Vec<_> = map.ends.iter().map(|ends| i32::from(ends[0] == ends[1])).collect();
     let attempt = |delays: &[i32]| Attempt::run(constraints, budget, &speeds, delays.to_vec());
 
-    let mut delays = least.clone();
-    while let Err(shortfalls) = attempt(&delays) {
-        let before = delays.clone();
+    let lengthen = |delays: &mut Vec<i32>| loop {
+        let (before, shortfalls) = match attempt(delays) {
+            Ok(found) => return found,
+            Err(shortfalls) => (delays.clone(), shortfalls),
+        };
         for Shortfall { edges, cycles, .. } in shortfalls {
             let rarer = |a: usize, b: usize| if counts[b] < 0.99 * counts[a] { b } else { a };
             let edge = edges.iter().copied().reduce(rarer).expect("only edges close a ring");
             let times = edges.iter().filter(|&&other| other == edge).count() as i32;
             delays[edge] = delays[edge].max(before[edge] + (cycles / times).max(1));
         }
-    }
+    };
+
+    let mut delays = least.clone();
+    lengthen(&mut delays);
     let mut busiest_first: Vec<_> = (0..delays.len()).collect();
     busiest_first.sort_by(|&a, &b| counts[b].total_cmp(&counts[a]));
     for &edge in busiest_first.iter().filter(|_| counts.len() * speeds.len() <= MOST_TRIMMED) {
@@ -87,7 +92,8 @@ pub fn solve(constraints: &Constraints<'_>, budget: u32) -> Schedule {
         delays[edge] = high;
     }
     limit_instant_edges(constraints, &busiest_first, &mut delays);
-    attempt(&delays).ok().expect("longer delays break no constraint").schedule(&counts)
+    // Moving one event can move a cut in the logic of another, so even a longer delay may call for more.
+    lengthen(&mut delays).schedule(&counts)
 }
 
 /// Lets the busiest edges keep a delay of zero, as long as no row of such edges grows too long.

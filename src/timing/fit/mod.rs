@@ -146,7 +146,9 @@ fn routes(
     let step = |route: &Route, to: usize| (route.stops[to - 1].node, route.stops[to].node);
     let steps: BTreeSet<_> =
         routes.iter().flat_map(|route| (1..route.stops.len()).map(|to| step(route, to))).collect();
-    let long = routes.iter().filter(|route| route.stops.len() > 1);
+    // Reset is no signal of the netlist, and goes from outside straight to any register.
+    let may_be_reset = |route: &Route| route.stops.len() == 2 && route.stops[0].node.is_none();
+    let long = routes.iter().filter(|route| route.stops.len() > 1 && !may_be_reset(route));
     let astray: BTreeSet<_> =
         long.flat_map(|route| route.skipped.iter().map(|&to| step(route, to.max(1)))).collect();
     match astray.first() {
