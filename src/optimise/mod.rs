@@ -33,8 +33,8 @@ const LEAST_TIGHTENING: f64 = 0.04;
 const WIDEST_WINDOW: u32 = 4;
 /// Each round that is forwarded costs area, so it must cut the run time to this share.
 const WORTHWHILE: f64 = 0.9;
-/// A load-store queue has a slow clock and thousands of LUTs, so it must promise to be this many times as fast.
-const QUEUE_COST: f64 = 6.0;
+/// A load-store queue has a slower clock and ten times the LUTs, so it must promise to be this many times as fast.
+const QUEUE_COST: f64 = 3.0;
 
 /// A transformation. Those that are asked for run in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

@@ -37,14 +37,14 @@ pub fn owns(op: Op<'_>) -> bool {
     op.kind().name.starts_with("sync.")
 }
 
-/// The Handshake op whose delays stand for this one's in a device model that does not list it.
-pub fn timed_as(op: Op<'_>) -> Option<&'static str> {
-    owns(op).then(|| match op.kind().mnemonic() {
+/// The Handshake op whose delays stand for those of the op of this name, in a device model that does not list it.
+pub fn timed_as(name: &str) -> Option<&str> {
+    name.strip_prefix("sync.").map(|mnemonic| match mnemonic {
         "choose" => "select",
         "product" => "muli",
         "divide" => "divui",
-        "enter" | "memory" | "run" | "take" | "give" => "andi",
-        "fanout" | "drop" | "literal" | "slice" | "step" | "register" => "trunci",
+        "enter" | "run" | "take" | "give" => "andi",
+        "fanout" | "drop" | "literal" | "slice" | "step" | "register" | "memory" => "trunci",
         arithmetic => arithmetic,
     })
 }

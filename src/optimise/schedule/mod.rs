@@ -20,8 +20,9 @@ use super::analysis::Flow;
 use super::program::{Id, Kind, Program};
 use crate::frontend::cfg::BlockId;
 
-/// The budgets that are tried, as percentages of the least that any schedule could meet.
-const BUDGETS: [u32; 10] = [100, 112, 125, 140, 160, 180, 205, 235, 270, 320];
+/// The budgets that are tried, as percentages of the least that any schedule could meet. One below that keeps other
+/// paths clear of the slowest op, so that none becomes the worst by bad luck in routing.
+const BUDGETS: [u32; 11] = [65, 100, 112, 125, 140, 160, 180, 205, 235, 270, 320];
 /// Above this many nodes, only two budgets are tried.
 const LARGE: usize = 2000;
 

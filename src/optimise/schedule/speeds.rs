@@ -6,9 +6,9 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use smol_str::SmolStr;
 
-use crate::dialect::sync::{DivideOp, OVERLAPPED_BITS, PRODUCT_BITS};
+use crate::dialect::sync::{ChooseOp, DivideOp, OVERLAPPED_BITS, PRODUCT_BITS, ProductOp};
 use crate::frontend::cfg::{Arith, Cfg, Home};
-use crate::ir::contract::Signal;
+use crate::ir::contract::{OpDef, Signal};
 use crate::ir::{FuncId, Location, Module, NewOp, Registry, Type};
 use crate::optimise::program::{GUARD, Id, Kind, Program};
 use crate::passes::Context;
@@ -60,17 +60,8 @@ impl<'a> Speeds<'a> {
         let func = samples.add_func("samples", Location::default()).expect("the module is empty");
         let port = device.port_delays();
         let overhead = picoseconds(port.launch(Signal::Data) + port.capture(Signal::Data));
-        let level = picoseconds(device.data_delay("select", 8)).max(1);
+        let level = picoseconds(device.data_delay(ChooseOp::NAME, 8, false)).max(1);
         Self { cfg, device, annotations, samples: RefCell::new((samples, func)), overhead, level }
-    }
-
-    fn unit(&self, name: &str, width: u32) -> u32 {
-        picoseconds(self.device.data_delay(name, width))
-    }
-
-    fn carrying(&self, name: &str, width: u32) -> Speed {
-        let delay = self.unit(name, width);
-        Speed { ripple: delay.saturating_sub(self.unit(name, OVERLAPPED_BITS)), ..Speed::plain(delay) }
     }
 
     /// Choosing one of so many values.
@@ -109,23 +100,18 @@ impl<'a> Speeds<'a> {
         let operands = &program[id].operands;
         let width = operands.last().map_or(1, |&operand| program.width(operand));
         let is_with_constant = operands.iter().any(|&operand| program.value(operand).is_some());
-        let gates = |inputs: u32| self.level * (2 * inputs - 1).ilog2().div_ceil(2).max(1);
+        let name = format!("sync.{}", program.kind(id).core().map_or("", Arith::mnemonic));
+        let delay = |name, width| picoseconds(self.device.data_delay(name, width, is_with_constant));
+        let carrying = |width| {
+            let whole = delay(&name, width);
+            Speed { ripple: whole.saturating_sub(delay(&name, OVERLAPPED_BITS)), ..Speed::plain(whole) }
+        };
         vec![match program.kind(id) {
-            Kind::And | Kind::Or | Kind::Xor if is_with_constant => Speed::default(),
-            Kind::And | Kind::Or | Kind::Xor => Speed::plain(self.level * 2 / 3),
-            Kind::Select => Speed::plain(if width > 8 { self.level * 5 / 4 } else { self.level }),
-            Kind::Equal => Speed::plain(gates(if is_with_constant { width } else { 2 * width })),
-            Kind::Add | Kind::Sub => {
-                let idle = program.pair(id).map(|side| program.low_zeros(side));
-                let idle = if program.kind(id) == Kind::Add { idle[0].max(idle[1]) } else { idle[1] };
-                self.carrying(if is_with_constant { "addi_k" } else { "addi" }, width - idle)
-            }
-            Kind::Less { .. } => self.carrying(if is_with_constant { "cmpi_k" } else { "cmpi" }, width),
-            Kind::ShiftUp | Kind::ShiftDown { .. } => Speed::plain(self.unit("shli", width)),
-            Kind::Mul => Speed::plain(self.unit("muli", width)),
-            Kind::Product => Speed::plain(self.unit("muli", PRODUCT_BITS)),
+            Kind::Select => Speed::plain(delay(ChooseOp::NAME, width)),
+            Kind::Product => Speed::plain(delay(ProductOp::NAME, PRODUCT_BITS)),
+            Kind::Add | Kind::Sub | Kind::Less { .. } => carrying(width),
             Kind::Divide { .. } => {
-                let step = self.unit("addi", width) + self.level;
+                let step = delay("sync.subi", width) + self.level;
                 Speed { latency: DivideOp::latency(width) as i32, ..Speed::plain(step) }
             }
             Kind::Load(array) | Kind::Store(array) => {
@@ -136,7 +122,8 @@ impl<'a> Speeds<'a> {
                 Speed { latency: 1, before, after, longest: before.max(after), ripple: 0 }
             }
             Kind::Float(op) => return self.float(program, id, op),
-            _ => Speed::default(),
+            Kind::Input(_) => Speed::default(),
+            _ => Speed::plain(delay(&name, width)),
         }]
     }
 

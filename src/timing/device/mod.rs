@@ -9,6 +9,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use format::{Entry, File, Stages, VERSION};
 use serde::Deserialize;
+use smol_str::format_smolstr;
 
 use super::delays::{latency_of, width_of};
 use super::{Delays, End, Leg, json};
@@ -113,9 +114,8 @@ impl Device {
     }
 
     /// The delay from data to data of a kind of unit that is not yet in the IR.
-    pub fn data_delay(&self, unit: &str, width: u32) -> f64 {
-        let entry = self.units.get(unit).or_else(|| self.units.get(unit.strip_suffix("_k")?));
-        figures(entry.unwrap_or(&self.file.default), width, 2)[Leg::DATA]
+    pub fn data_delay(&self, name: &str, width: u32, has_constant: bool) -> f64 {
+        figures(self.named(name, has_constant), width, 2)[Leg::DATA]
     }
 
     /// The delays of the outside, which is taken to have a register on every pin.
@@ -188,15 +188,20 @@ impl Device {
         delays
     }
 
-    /// The entry of the op's kind with a constant second operand (`shli_k`), or else of its kind.
     fn entry(&self, op: Op<'_>) -> &Entry {
-        if let Some(Ok(buffer)) = op.cast::<BufferOp>().map(|buffer| buffer.buffer(op.module())) {
-            return self.buffer_entry(buffer);
+        match op.cast::<BufferOp>().map(|buffer| buffer.buffer(op.module())) {
+            Some(Ok(buffer)) => self.buffer_entry(buffer),
+            _ => self.named(op.kind().short_name(), constant_operand(op).is_some()),
         }
-        let kind = sync::timed_as(op).unwrap_or(op.kind().short_name());
-        let special = constant_operand(op).and_then(|_| self.units.get(&format!("{kind}_k")));
-        let own = self.units.get(op.kind().name);
-        own.or(special).or_else(|| self.units.get(kind)).unwrap_or(&self.file.default)
+    }
+
+    /// The entry of a kind of op with a constant second operand (`shli_k`), or else of that kind.
+    fn named(&self, name: &str, has_constant: bool) -> &Entry {
+        let listed = |name: &str| {
+            let special = has_constant.then(|| self.units.get(&*format_smolstr!("{name}_k")));
+            special.flatten().or_else(|| self.units.get(name))
+        };
+        listed(name).or_else(|| listed(sync::timed_as(name)?)).unwrap_or(&self.file.default)
     }
 
     fn buffer_entry(&self, buffer: Buffer) -> &Entry {
