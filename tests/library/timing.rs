@@ -126,7 +126,7 @@ fn dynamatics_model_is_read_by_steps_of_width() {
     };
     let (add, multiply) = (entry(r#"{"0.0": 0}"#), entry(r#"{"2.0": 3.0, "5.5": 1.0}"#));
     let text = format!(r#"{{"handshake.addi": {add}, "handshake.muli": {multiply}}}"#);
-    // `noti` is not listed, and counts as an adder.
+    // `end` is not listed, and counts as an adder.
     assert_eq!(worst(&built(circuit("sum"), &text)).0, 1.5 + 1.5);
     let module = parse(&function("%a = muli %x, %x : <i8>\nend %a : <i8>"));
     let variants = device(&text).unwrap().variants(module.ops().next().unwrap());

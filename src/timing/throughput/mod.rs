@@ -9,12 +9,16 @@ pub(crate) mod profile;
 
 pub use events::Interval;
 use events::{Arc, Events, Span, port_users};
+use foldhash::HashMap;
 use graph::Graph;
 use loops::{Nest, ROOT, Way};
 pub use outline::{LoopOutline, Outline};
 
 use crate::ir::contract::Duty;
 use crate::netlist::{Netlist, NodeId};
+
+/// The most clashes at memory ports that are followed up in one loop.
+const MAX_CLASHES: usize = 16;
 
 /// What keeps a loop from running faster.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -81,8 +85,16 @@ pub(crate) fn follows_control_flow(netlist: &Netlist<'_>) -> bool {
 fn pace(graph: &Graph, way: &Way) -> Pace {
     let ports = port_users(graph, way.steps.iter().copied());
     let busiest = ports.iter().max_by_key(|users| users.len()).filter(|users| users.len() > 1);
-    let events = Events::new(graph, way, |edge| Span::of(graph, edge), |_| 0);
-    let mut outcome = events.schedule(Interval::whole(busiest.map_or(1, |users| users.len() as i64)));
+    let mut events = Events::new(graph, way, |edge| Span::of(graph, edge), |_| 0);
+    let least = Interval::whole(busiest.map_or(1, |users| users.len() as i64));
+    let mut outcome = events.schedule(least);
+    // On a recurrence, an access that loses its turn at a port holds up the next iteration.
+    for _ in 0..MAX_CLASHES {
+        let slow = outcome.as_ref().ok().filter(|schedule| schedule.interval != least);
+        let Some(clash) = slow.and_then(|schedule| clash(way, &ports, &schedule.times)) else { break };
+        events.arcs.push(clash);
+        outcome = events.schedule(least);
+    }
     // Where more slots would not help, the recurrence is the cause to name.
     if let Ok(schedule) = &mut outcome {
         let arcs = events.arcs.iter().filter(|arc| arc.stalls.is_none()).copied().collect();
@@ -104,6 +116,17 @@ fn pace(graph: &Graph, way: &Way) -> Pace {
         None => cycle_limit(graph, way, &cycle),
     };
     Pace { interval, limit }
+}
+
+/// Two accesses of one iteration that want a port in the same cycle, as the wait of the one that loses.
+fn clash(way: &Way, ports: &[Vec<usize>], times: &[i64]) -> Option<Arc> {
+    let taken: HashMap<_, _> = way.steps.iter().enumerate().map(|(at, &step)| (step, 2 * at + 1)).collect();
+    ports.iter().find_map(|users| {
+        let mut firsts = HashMap::default();
+        users.iter().map(|user| taken[user]).find_map(|to| {
+            firsts.insert(times[to], to).map(|from| Arc { from, to, delay: 1, tokens: 0, stalls: None })
+        })
+    })
 }
 
 fn cycle_limit(graph: &Graph, way: &Way, cycle: &[Arc]) -> Limit {
