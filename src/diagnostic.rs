@@ -1,6 +1,8 @@
 //! Errors in the user's terms: the place, the op's name and the cause.
 
 use std::fmt::{self, Display};
+use std::fs::File;
+use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -34,10 +36,17 @@ impl Source {
 
     /// Reads a UTF-8 file.
     pub fn read(path: &Path) -> Result<Arc<Self>> {
-        if path.metadata().on("read", path)?.len() > MAX_SOURCE_BYTES {
+        let file = File::open(path).on("read", path)?;
+        let length = file.metadata().on("read", path)?.len();
+        let mut text = String::new();
+        // A pipe or a device tells no length.
+        if length <= MAX_SOURCE_BYTES {
+            text.reserve(length as usize + 1);
+            file.take(MAX_SOURCE_BYTES + 1).read_to_string(&mut text).on("read", path)?;
+        }
+        if length.max(text.len() as u64) > MAX_SOURCE_BYTES {
             return Err(Error::new(format!("{} is over the limit of 2 GiB", path.display())));
         }
-        let text = std::fs::read_to_string(path).on("read", path)?;
         Ok(Self::new(path.display().to_string(), text))
     }
 

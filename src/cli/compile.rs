@@ -7,6 +7,7 @@ use super::{Input, Report};
 use crate::diagnostic::Result;
 use crate::flow;
 use crate::ir::Registry;
+use crate::passes::placed_period;
 use crate::verilog::Rtl;
 
 /// Write SystemVerilog, the IR as built, and the map from op names to instances
@@ -21,6 +22,9 @@ pub(super) struct Compile {
     /// Also write <top>_wrapper, which has a two-port block RAM interface for each memory
     #[arg(long)]
     wrapper: bool,
+    /// Also write a rule for Make or Ninja, by which DIR/<top>.f depends on every file that was read
+    #[arg(long, value_name = "FILE")]
+    depfile: Option<PathBuf>,
     #[command(flatten)]
     input: Input,
 }
@@ -35,7 +39,17 @@ impl Compile {
         }
         flow::write(&rtl, &self.output)?;
         let (top, ops, files) = (rtl.top(), design.module.ops().count(), rtl.files().len());
-        let text = format!("{top}: {ops} ops in {files} modules, written to {}", self.output.display());
-        Ok(Report::success(text, json!({ "top": top, "ops": ops, "modules": files })))
+        if let Some(file) = &self.depfile {
+            design.write_depfile(file, &self.output.join(format!("{top}.f")))?;
+        }
+        let (is_scheduled, period) = (design.is_scheduled(), placed_period(design.module.func(design.top)));
+        let style = if is_scheduled { "on a fixed schedule" } else { "with handshakes" };
+        let clock = period.map(|period| format!(" for {period:.2} ns")).unwrap_or_default();
+        let text = format!(
+            "{top}: {ops} ops {style}{clock}, in {files} modules, written to {}",
+            self.output.display()
+        );
+        let json = json!({ "top": top, "ops": ops, "modules": files, "scheduled": is_scheduled, "period_ns": period });
+        Ok(Report::success(text, json))
     }
 }

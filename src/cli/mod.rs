@@ -3,6 +3,8 @@
 mod annotate;
 mod check;
 mod compile;
+mod completions;
+mod doctor;
 mod intervals;
 mod opt;
 mod profile;
@@ -22,12 +24,13 @@ use serde_json::{Value, json};
 use crate::diagnostic::Result;
 use crate::flow::{self, Design};
 use crate::ir::Registry;
+use crate::tools;
 
 #[derive(Parser)]
 #[command(
     name = "handloom",
     version,
-    about = "Compiles Handshake dataflow IR to SystemVerilog, and keeps every op's name"
+    about = "Compiles C and Handshake dataflow IR to SystemVerilog, and keeps every op's name"
 )]
 #[command(
     after_help = "Exit status: 0 success; 1 the input was refused or the check failed; 2 a wrong call."
@@ -51,6 +54,8 @@ enum Command {
     Annotate(annotate::Annotate),
     Synth(synth::Synth),
     View(view::View),
+    Doctor(doctor::Doctor),
+    Completions(completions::Completions),
 }
 
 /// The input file, and how to build it.
@@ -99,7 +104,10 @@ pub fn main(registry: Registry) -> ExitCode {
         Command::Annotate(command) => command.run(&registry),
         Command::Synth(command) => command.run(&registry),
         Command::View(command) => command.run(&registry),
+        Command::Doctor(command) => command.run(),
+        Command::Completions(command) => command.run(),
     };
+    tools::dismiss();
     let report = report.unwrap_or_else(|error| {
         writeln!(std::io::stderr(), "{error}").ok();
         let errors: Vec<_> = error.diagnostics().iter().map(|diagnostic| diagnostic.message()).collect();

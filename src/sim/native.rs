@@ -9,7 +9,7 @@ use crate::diagnostic::{Error, OnPath, Result, quoted};
 use crate::frontend::c::Unit;
 use crate::frontend::llvm::{Interface, Port, Program, word_of};
 use crate::ir::{Bits, Func};
-use crate::tools::CLANG;
+use crate::tools::{self, CLANG};
 
 const RECORDER: &str = include_str!("../../include/recorder.c");
 
@@ -48,7 +48,7 @@ pub fn calls(unit: &Unit, func: &Func) -> Result<Vec<Call>> {
 
 /// Builds and runs the program, and returns the calls of each kernel in order.
 pub fn record<'a>(program: &'a Program<'a>, kernels: &'a [Interface<'a>]) -> Result<Vec<Vec<Recording>>> {
-    let folder = tempfile::tempdir().on("create a folder in", &std::env::temp_dir())?;
+    let folder = tools::scratch()?;
     let [ir, recorder, binary, calls] =
         ["program.ll", "recorder.c", "program", "calls"].map(|name| folder.path().join(name));
     for (path, text) in [(&ir, &*program.recording(kernels)), (&recorder, RECORDER), (&calls, "")] {
@@ -56,12 +56,7 @@ pub fn record<'a>(program: &'a Program<'a>, kernels: &'a [Interface<'a>]) -> Res
     }
     CLANG.run(CLANG.command().args(["-w", "-O0", "-o"]).args([&binary, &ir, &recorder]).arg("-lm"))?;
     let mut command = Command::new(&binary);
-    let ran = command
-        .env("HANDLOOM_CALLS", &calls)
-        .stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .output()
-        .on("run", &binary)?;
+    let ran = tools::finish(command.env("HANDLOOM_CALLS", &calls).stdout(Stdio::null()), CLANG.install)?;
     // What `main` returns is its own affair; many return the kernel's result.
     if ran.status.code().is_none() {
         let error = Error::new(format!("the C program's `main` was stopped by {}", ran.status));

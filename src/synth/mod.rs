@@ -18,11 +18,12 @@ pub use area::Area;
 pub use close::close;
 use tempfile::TempDir;
 
-use crate::diagnostic::{Error, OnPath, Result, Source};
+use crate::diagnostic::{Error, Result, Source};
 use crate::flow::{self, Design};
 use crate::output::replace_files;
 use crate::timing::report::Report;
 use crate::timing::{Annotations, Family, Fit, Identifiers, Timing};
+use crate::tools;
 use crate::verilog::Rtl;
 
 /// Is told of each step as it begins or ends.
@@ -52,7 +53,7 @@ impl Synthesis {
                 .note("use --device xc7, ecp5 or ice40, or a device file with one of them as its `family`")
         })?;
         let rtl = Rtl::new(&netlist)?;
-        let work = TempDir::with_prefix("handloom-synth").on("create a folder in", &std::env::temp_dir())?;
+        let work = tools::scratch()?;
         flow::write(&rtl, work.path())?;
         let mut flat = step(progress, "Yosys", || yosys::flattened(&rtl, family, work.path()))?;
         let (area, area_by_op) = area::of_flattened(&flat, &rtl);

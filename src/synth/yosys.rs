@@ -8,14 +8,8 @@ use serde::Deserialize;
 use super::cells::{self, Cells};
 use crate::diagnostic::{Error, OnPath, Result};
 use crate::timing::Family;
-use crate::tools::Tool;
+use crate::tools::YOSYS;
 use crate::verilog::Rtl;
-
-const YOSYS: Tool = Tool {
-    program: "yosys",
-    variable: "HANDLOOM_YOSYS",
-    install: "install Yosys 0.23 or later with `sudo apt install yosys` or from conda-forge",
-};
 
 /// The design as one module, in which each cell that came from one op still has that op's tag.
 pub(super) fn flattened(rtl: &Rtl<'_>, family: Family, work: &Path) -> Result<Cells> {

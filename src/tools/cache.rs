@@ -8,7 +8,7 @@ use crate::diagnostic::{OnPath, Result};
 
 /// Past this many entries of one kind, those unused for longest are removed.
 const MAX_ENTRIES: usize = 1000;
-/// Lists an entry's files and their sizes, to tell a damaged entry from a whole one.
+/// Lists an entry's files and their digests, to tell a damaged entry from a whole one.
 const SEAL: &str = "seal";
 
 /// A digest of everything that an entry is made from.
@@ -23,7 +23,8 @@ impl Key {
     }
 }
 
-fn root() -> PathBuf {
+/// Where the cache is.
+pub fn root() -> PathBuf {
     let usual = || dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("handloom");
     let root = std::env::var_os("HANDLOOM_CACHE").map_or_else(usual, PathBuf::from);
     std::path::absolute(&root).unwrap_or(root)
@@ -39,7 +40,7 @@ pub fn cached(kind: &str, key: &Key, make: impl FnOnce(&Path) -> Result<()>) -> 
     // Whoever comes second waits, and finds the entry made.
     let lock = File::open(&entry).and_then(|folder| folder.lock().map(|()| folder)).on("lock", &entry)?;
     let seal = entry.join(SEAL);
-    if fs::read_to_string(&seal).is_ok_and(|sizes| Some(sizes) == inventory(&entry).ok()) {
+    if fs::read_to_string(&seal).is_ok_and(|listed| Some(listed) == inventory(&entry).ok()) {
         lock.set_modified(SystemTime::now()).ok();
         return Ok(entry);
     }
@@ -47,7 +48,7 @@ pub fn cached(kind: &str, key: &Key, make: impl FnOnce(&Path) -> Result<()>) -> 
         fs::remove_file(file.path()).on("remove", &file.path()).map_err(advise)?;
     }
     make(&entry)?;
-    inventory(&entry).and_then(|sizes| fs::write(&seal, sizes)).on("write", &seal)?;
+    inventory(&entry).and_then(|listed| fs::write(&seal, listed)).on("write", &seal)?;
     trim(&shelf);
     Ok(entry)
 }
@@ -55,7 +56,8 @@ pub fn cached(kind: &str, key: &Key, make: impl FnOnce(&Path) -> Result<()>) -> 
 fn inventory(entry: &Path) -> std::io::Result<String> {
     let mut lines = Vec::new();
     for file in fs::read_dir(entry)?.flatten().filter(|file| file.file_name() != SEAL) {
-        lines.push(format!("{} {}\n", file.file_name().display(), file.metadata()?.len()));
+        let digest = blake3::Hasher::new().update_reader(File::open(file.path())?)?.finalize();
+        lines.push(format!("{} {digest}\n", file.file_name().display()));
     }
     lines.sort();
     Ok(lines.concat())

@@ -4,14 +4,16 @@
 
 mod declarations;
 
-use std::ffi::OsString;
-use std::path::Path;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use indexmap::IndexSet;
 
 use super::Options;
 use super::llvm::{Declared, Original, Program};
 use crate::diagnostic::{Error, OnPath, Result, Source, quoted};
-use crate::tools::CLANG;
+use crate::tools::{self, CLANG};
 
 const INTEGRATION: &str = include_str!("../../../include/dynamatic/Integration.h");
 
@@ -43,6 +45,7 @@ pub struct Unit {
     /// The file again, with macros expanded and bounds worked out.
     printed: String,
     lengths: Vec<(String, u32)>,
+    headers: Vec<PathBuf>,
 }
 
 impl Unit {
@@ -50,30 +53,37 @@ impl Unit {
     pub fn compile(path: &Path, options: &Options) -> Result<Self> {
         let text = std::fs::read(path).on("read", path)?;
         let source = Source::new(path.display().to_string(), String::from_utf8_lossy(&text));
-        let ours = tempfile::tempdir().on("create a folder in", &std::env::temp_dir())?;
+        let ours = tools::scratch()?;
         let header = ours.path().join("dynamatic/Integration.h");
         std::fs::create_dir(ours.path().join("dynamatic"))
             .and_then(|()| std::fs::write(&header, INTEGRATION))
             .on("write", &header)?;
-        let flag = |flag: &str, value: &dyn AsRef<std::ffi::OsStr>| {
-            [flag.as_ref(), value.as_ref()].into_iter().collect()
-        };
+        let flag =
+            |flag: &str, value: &dyn AsRef<OsStr>| [flag.as_ref(), value.as_ref()].into_iter().collect();
         let folders = options.include.iter().map(|folder| folder.as_path()).chain([ours.path()]);
         let mut arguments: Vec<OsString> = folders.map(|folder| flag("-I", &folder)).collect();
         arguments.extend(options.define.iter().map(|definition| flag("-D", definition)));
         // Clang would take any other first character for an option or a file of options.
         arguments.push(flag(if source.name().starts_with(['-', '@']) { "./" } else { "" }, &path));
-        let run = |goal: &[&str]| CLANG.run(CLANG.command().args(LANGUAGE).args(goal).args(&arguments));
+        let run = |goal: &[&str], more: &[&OsStr]| {
+            CLANG.run(CLANG.command().args(LANGUAGE).args(goal).args(more).args(&arguments))
+        };
+        let list = ours.path().join("headers");
+        let listing = ["-Xclang", "-header-include-file", "-Xclang"].map(OsStr::new);
         let (ir, printed) = std::thread::scope(|scope| {
-            let printed = scope.spawn(|| run(TO_DECLARATIONS));
-            (run(TO_IR), printed.join().expect("running a program does not panic"))
+            let printed = scope.spawn(|| run(TO_DECLARATIONS, &[&listing[..], &[list.as_ref()]].concat()));
+            (run(TO_IR, &[]), printed.join().expect("running a program does not panic"))
         });
-        Ok(Self {
-            ir: Source::new(format!("the LLVM IR of {}", source.name()), ir?),
-            source,
-            printed: printed?,
-            lengths: options.lengths.clone(),
-        })
+        let (ir, printed) = (Source::new(format!("the LLVM IR of {}", source.name()), ir?), printed?);
+        let list = std::fs::read(&list).on("read", &list)?;
+        let headers = String::from_utf8_lossy(&list).lines().map(PathBuf::from).collect::<IndexSet<_>>();
+        let headers = headers.into_iter().filter(|header| !header.starts_with(&ours)).collect();
+        Ok(Self { ir, source, printed, lengths: options.lengths.clone(), headers })
+    }
+
+    /// The files that it includes, but for the system's.
+    pub(crate) fn headers(&self) -> &[PathBuf] {
+        &self.headers
     }
 
     /// Its functions and globals.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use crate::diagnostic::{Error, OnPath, Result};
+use crate::diagnostic::{OnPath, Result};
 use crate::tools::{self, CXX, Key, VERILATOR};
 
 pub(super) const HARNESS: &str = include_str!("../../../verilator/harness.cpp");
@@ -13,7 +13,6 @@ pub(super) const HARNESS: &str = include_str!("../../../verilator/harness.cpp");
 const MODEL_HEADER: &str = include_str!("../../../verilator/model.h");
 const MODEL_SOURCE: &str = include_str!("../../../verilator/model.cpp");
 
-const OLDEST_VERILATOR: (u32, u32) = (5, 6);
 const VERILATOR_FLAGS: &str = "--cc --prefix Vbench --Mdir . --no-timing --timescale 1ns/1ps --x-initial unique \
     -Wno-fatal -Wno-lint -Wno-style --unroll-count 8192";
 const CXX_FLAGS: &str = "-O1 -w -std=c++17 -pthread";
@@ -33,16 +32,8 @@ pub struct Verilated<'a> {
 impl Verilated<'_> {
     /// The path of the program, in the cache.
     pub fn build(&self) -> Result<PathBuf> {
-        let version = VERILATOR.output(["--version"])?;
-        let number = version.split_whitespace().nth(1).and_then(|number| number.split_once('.'));
-        if number
-            .and_then(|(major, minor)| Some((major.parse().ok()?, minor.parse().ok()?)))
-            .is_some_and(|found| found < OLDEST_VERILATOR)
-        {
-            return Err(Error::new(format!("{} is too old", version.trim())).note(VERILATOR.install));
-        }
         let tools =
-            Key::default().with(version).with(CXX.output(["--version"])?).with(CXX_FLAGS).with(MODEL_HEADER);
+            Key::default().with(VERILATOR.version()?).with(CXX.version()?).with(CXX_FLAGS).with(MODEL_HEADER);
         let start = tools
             .clone()
             .with(VERILATOR_FLAGS)
@@ -55,7 +46,7 @@ impl Verilated<'_> {
     }
 
     fn make(&self, tools: &Key, program: &Path) -> Result<()> {
-        let work = tempfile::tempdir().on("create", &std::env::temp_dir())?;
+        let work = tools::scratch()?;
         let write = |name: &str, text: &[u8]| {
             fs::write(work.path().join(name), text).on("write", &work.path().join(name))
         };

@@ -92,7 +92,7 @@ pub fn measure(
     let model = Verilated { sources, top: bench::TOP, main: build::HARNESS, trace: probes.trace.is_some() }
         .build()?;
 
-    let work = tempfile::tempdir().on("create", &std::env::temp_dir())?;
+    let work = tools::scratch()?;
     let [job, report, waveform] = ["job", "report", "trace.vcd"].map(|name| work.path().join(name));
     fs::write(
         &job,

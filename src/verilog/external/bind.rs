@@ -13,7 +13,8 @@ use crate::verilog::Pin;
 const PARAMETERS: &str = "hw.parameters";
 
 /// Binds each instance of an external function that these RTL configurations name. Others stay as they are.
-pub fn bind_externals(module: &mut Module, configs: &[PathBuf]) -> Result<()> {
+/// Returns the files that were read.
+pub fn bind_externals(module: &mut Module, configs: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut components = Vec::new();
     for path in configs {
         components.extend(config::read(path)?);
@@ -41,7 +42,7 @@ pub fn bind_externals(module: &mut Module, configs: &[PathBuf]) -> Result<()> {
     sources
         .into_iter()
         .for_each(|(func, texts)| module.func_mut(func).attrs.set(SOURCES, Attr::Dict(texts.into())));
-    Ok(())
+    Ok(configs.iter().cloned().chain(files.into_values().flatten()).collect())
 }
 
 fn stem(path: &Path) -> String {

@@ -1,6 +1,6 @@
 //! The differential fuzzer: each random program must do in its circuit what it does natively.
 //!
-//! `scripts/fuzz` makes a longer run of it, through the variable `HANDLOOM_FUZZ`.
+//! `scripts/fuzz-c` makes a longer run of it, through the variable `HANDLOOM_FUZZ`.
 
 mod generate;
 mod program;
@@ -23,7 +23,7 @@ const MAX_CYCLES: u64 = 1_000_000;
 
 /// Compares random C programs, run natively, with their circuits
 #[derive(Parser)]
-#[command(name = "scripts/fuzz", no_binary_name = true)]
+#[command(name = "scripts/fuzz-c", no_binary_name = true)]
 struct Run {
     /// How many programs
     #[arg(long, default_value_t = 1000)]

@@ -1,6 +1,7 @@
 //! From an input file to a buildable design, and from that to files on disk.
 
 mod annotate;
+mod depfile;
 mod input;
 
 use std::path::{Path, PathBuf};
@@ -11,9 +12,10 @@ use input::Lowered;
 pub use input::{lower, read};
 
 use crate::diagnostic::Result;
+use crate::dialect::sync::RunOp;
 use crate::frontend::cfg::Cfg;
 use crate::frontend::{self, File, Program, c};
-use crate::ir::{FuncId, Module, Registry};
+use crate::ir::{FuncId, Module, Op, Registry};
 use crate::netlist::Netlist;
 use crate::optimise::{Step, optimise};
 use crate::output::{Contents, replace_files};
@@ -86,6 +88,8 @@ pub struct Design {
     pub context: Context,
     /// The C that it was made from.
     pub c: Option<c::Unit>,
+    /// The files that were read, the input first, but for C headers.
+    inputs: Vec<PathBuf>,
     /// What the optimiser made it from.
     graph: Option<Arc<Cfg>>,
     /// The revision of the module in which the search for loops found none, and so need not be repeated.
@@ -98,7 +102,8 @@ impl Design {
     /// The design of an input file of any kind.
     pub fn read(path: &Path, registry: &Arc<Registry>, options: &Options) -> Result<Self> {
         let file = File::open(path, &options.frontend)?;
-        let design = Self::from_lowered(Lowered::new(&file, registry, options)?, options)?;
+        let mut design = Self::from_lowered(Lowered::new(&file, registry, options)?, options)?;
+        design.inputs.insert(0, path.into());
         Ok(Self { c: if let File::Program(Program::C(unit)) = file { Some(unit) } else { None }, ..design })
     }
 
@@ -112,9 +117,12 @@ impl Design {
         // Names come first, so that they do not depend on which function is the top.
         module.name_all();
         module.keep_only(top);
-        bind_externals(&mut module, &options.rtl_config)?;
+        let mut inputs = bind_externals(&mut module, &options.rtl_config)?;
+        inputs.extend(
+            options.device.iter().filter(|device| device.is_file()).chain(&options.annotations).cloned(),
+        );
         let context = options.context()?;
-        let unbuilt = Self { module, top, context, c: None, graph, loop_free: None, matched: None };
+        let unbuilt = Self { module, top, context, c: None, inputs, graph, loop_free: None, matched: None };
         match &options.annotations {
             Some(path) => unbuilt.annotated(AnnotationFile::read(path)?),
             None => unbuilt.build(),
@@ -137,6 +145,11 @@ impl Design {
         let loop_free = Some(module.revision());
         passes::run(&mut module, &[passes::CUT_LOOPS], &context)?;
         Ok(Self { module, context, loop_free, ..self })
+    }
+
+    /// Whether its ops have fixed cycles, and so no handshakes between them.
+    pub fn is_scheduled(&self) -> bool {
+        self.module.ops_of(self.top).any(Op::is::<RunOp>)
     }
 
     /// Its checked netlist.
