@@ -1,9 +1,12 @@
 //! The Handshake dialect: each op once, with its syntax, rules, timing shape, meaning and RTL.
 
-/// Renders a template from `templates/` with these variables: `render!("x.sv", m: &Frame = frame)`.
+/// Renders a template from `templates/` with these variables: `render!("x.sv", frame, signed: bool = true)`.
 macro_rules! render {
-    ($path:literal, $frame:ident $(, $name:ident: $ty:ty = $value:expr)* $(,)?) => {{
-        #[derive(askama::Template)]
+    ($path:literal, $frame:tt $(, $name:ident: $ty:ty = $value:expr)* $(,)?) => {{
+        // askama finds templates from the file in which its derive is named, so the caller's word must name it.
+        // Without this, the crate does not build as a dependency.
+        use askama::Template as $frame;
+        #[derive($frame)]
         #[template(path = $path)]
         struct View<'a> {
             m: &'a $crate::ir::contract::Frame,

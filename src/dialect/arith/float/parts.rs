@@ -1,5 +1,6 @@
 //! The float cores, and the modules that they share. Each serves both formats.
 
+use askama::Template;
 use smol_str::format_smolstr;
 
 use super::precision::Precision;
@@ -10,7 +11,14 @@ use crate::ir::{Op, Type};
 
 macro_rules! parts {
     ($($visibility:vis $part:ident $name:literal $path:literal;)*) => {$(
-        $visibility const $part: Part = Part { name: $name, write: |frame| render!($path, frame) };
+        $visibility const $part: Part = {
+            #[derive(Template)]
+            #[template(path = $path)]
+            struct View<'a> {
+                m: &'a Frame,
+            }
+            Part { name: $name, write: |m| View { m }.render() }
+        };
     )*};
 }
 
