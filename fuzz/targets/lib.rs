@@ -12,7 +12,7 @@ pub static REGISTRY: LazyLock<Arc<Registry>> = LazyLock::new(|| Arc::new(handloo
 
 /// Whatever a reader accepts must also build, or be refused.
 pub fn build(module: Module) -> Result<()> {
-    let design = Design::new(module, &Options::default())?;
+    let design = Design::new(module, &Options { period: Some(4.0), ..Options::default() })?;
     for (_, write) in Rtl::new(&design.netlist()?)?.files() {
         write(&mut std::io::sink()).expect("a checked design renders");
     }

@@ -21,6 +21,8 @@ pub(super) struct Clock<'a> {
     pub visits: usize,
     waiting: VecDeque<u32>,
     is_waiting: Vec<bool>,
+    /// The hubs that `put` or `refresh` has left behind their sources.
+    is_stale: Vec<bool>,
     /// What the points were, and the excess, before the change in hand.
     journal: Vec<(usize, Time, Crossing)>,
     earlier_excess: i64,
@@ -40,6 +42,7 @@ impl<'a> Clock<'a> {
             visits: 0,
             waiting: VecDeque::new(),
             is_waiting: vec![false; points],
+            is_stale: vec![false; points],
             journal: Vec::new(),
             earlier_excess: 0,
         }
@@ -92,22 +95,37 @@ impl<'a> Clock<'a> {
     /// Sets a channel's passage and nothing else. `restart` or `refresh` must follow.
     pub fn put(&mut self, channel: usize, passage: &Passage) {
         self.crossings[3 * channel..3 * channel + 3].copy_from_slice(passage);
+        (3 * channel..3 * channel + 3).for_each(|point| self.outdate_hubs(point));
     }
 
-    /// Works out one point anew, with any hub before it, and says whether it has changed.
-    pub fn refresh(&mut self, point: usize, first_hub: usize) -> bool {
-        for &(hub, _) in self.wiring.sources.of(point).iter().filter(|source| source.0 as usize >= first_hub)
-        {
-            self.arrivals[hub as usize] = self.driven(hub as usize);
+    fn outdate_hubs(&mut self, point: usize) {
+        for hub in self.wiring.readers.of(point).iter().map(|&(reader, _)| reader as usize) {
+            if hub >= self.wiring.first_hub && !std::mem::replace(&mut self.is_stale[hub], true) {
+                self.outdate_hubs(hub);
+            }
+        }
+    }
+
+    /// Works out one point anew, with any hubs before it, and says whether it has changed.
+    pub fn refresh(&mut self, point: usize) -> bool {
+        for source in self.wiring.sources.of(point).iter().map(|&(source, _)| source as usize) {
+            if std::mem::take(&mut self.is_stale[source]) {
+                self.refresh(source);
+            }
         }
         let arrival = self.driven(point);
-        std::mem::replace(&mut self.arrivals[point], arrival) != arrival
+        let has_changed = std::mem::replace(&mut self.arrivals[point], arrival) != arrival;
+        if has_changed {
+            self.outdate_hubs(point);
+        }
+        has_changed
     }
 
     /// Works out every point anew.
     pub fn restart(&mut self) {
         self.arrivals.fill(NEVER);
         self.is_waiting.fill(true);
+        self.is_stale.fill(false);
         self.waiting.extend(&self.wiring.order);
         self.excess = (0..self.arrivals.len()).map(|point| self.excess_at(point)).sum();
         self.spread(16 * self.arrivals.len(), i64::MAX);
@@ -149,6 +167,7 @@ impl<'a> Clock<'a> {
             for &(reader, _) in self.wiring.readers.of(point) {
                 if !std::mem::replace(&mut self.is_waiting[reader as usize], true) {
                     self.waiting.push_back(reader);
+                    self.visits += 1;
                 }
             }
         }
@@ -157,7 +176,7 @@ impl<'a> Clock<'a> {
     fn spread(&mut self, visits: usize, most: i64) -> bool {
         for _ in 0..visits {
             let Some(point) = self.waiting.pop_front().map(|point| point as usize) else { break };
-            (self.is_waiting[point], self.visits) = (false, self.visits + 1);
+            self.is_waiting[point] = false;
             let arrival = self.driven(point);
             if arrival != self.arrivals[point] {
                 self.update(point, arrival, self.crossings[point]);

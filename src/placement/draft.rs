@@ -14,9 +14,10 @@ use crate::timing::throughput::loops::ROOT;
 /// How far back along a long path a cut is looked for.
 const MAX_CANDIDATES: usize = 32;
 
-/// A fruitless search may disturb this many points. Past that, it is paid for by skipping points, which keeps the
-/// work in proportion to the circuit.
-const FAIR_SEARCH: usize = 20_000;
+/// How many points a draft may disturb before it hurries.
+const LEISURE: usize = 2_000_000;
+const LEISURE_FOR_A_CHANNEL: usize = 100;
+/// In a hurry, a fruitless search is paid for by skipping one point for each so many that it disturbed.
 const VISITS_FOR_A_POINT: usize = 16;
 
 /// What any remedy is taken to cost beyond its slots, so that one which adds none does not always win.
@@ -76,6 +77,11 @@ impl<'a> Draft<'a> {
         self.retime();
     }
 
+    /// Whether the search has had its share of time, and must now take the first thing that helps.
+    pub fn is_hurried(&self) -> bool {
+        self.clock.visits > LEISURE + LEISURE_FOR_A_CHANNEL * self.chains.len()
+    }
+
     /// Brings the clock up to date with all the chains.
     pub fn retime(&mut self) {
         for channel in 0..self.problem.channels.len() {
@@ -130,7 +136,7 @@ impl<'a> Draft<'a> {
                     visits = self.clock.visits;
                 }
                 // The next points would fail as dearly, for the same cause.
-                let wasted = (self.clock.visits - visits).saturating_sub(FAIR_SEARCH);
+                let wasted = if self.is_hurried() { self.clock.visits - visits } else { 0 };
                 points.by_ref().take(wasted / VISITS_FOR_A_POINT).for_each(drop);
             }
         }
@@ -207,6 +213,9 @@ impl<'a> Draft<'a> {
                 if gain as f64 / price > to_beat {
                     best = Some((gain as f64 / price, (channel, remedy)));
                 }
+            }
+            if best.is_some() && self.is_hurried() {
+                break;
             }
         }
         best.map(|(_, change)| change)

@@ -193,7 +193,7 @@ impl Scheduler<'_, '_> {
         let has_moved = std::mem::replace(&mut self.stages[number], stage) != stage;
         for edge in step.outputs() {
             let points = (3 * edge..3 * edge + READY).filter(|_| edge < channels.len());
-            let changes = points.filter(|&point| self.clock.refresh(point, 3 * channels.len())).count();
+            let changes = points.filter(|&point| self.clock.refresh(point)).count();
             self.is_stale[graph.edges[edge].to] |= has_moved || changes > 0;
         }
     }

@@ -43,6 +43,9 @@ impl Draft<'_> {
         let mut channels: Vec<_> = (0..problem.channels.len()).filter(is_spare).collect();
         channels.sort_by_key(|&channel| Reverse(problem.cost(channel, self.chains[channel])));
         for channel in channels {
+            if self.is_hurried() {
+                break;
+            }
             let (chain, first) = (self.chains[channel], problem.limits[channel].first());
             let mut smaller =
                 SmallVec::from([first, chain.with(Ready::Half), chain.with(Ready::Passes), chain.hastened()]);

@@ -12,6 +12,8 @@ pub(super) type Time = i32;
 pub(super) const NEVER: Time = -(1 << 29);
 pub(super) const READY: usize = Signal::Ready as usize;
 
+const MOST_SOURCES: usize = 24;
+
 /// Rounds up, so that what meets a period here meets it in the report.
 pub(super) fn time(ns: f64) -> Time {
     (ns * 1000.0 - 1e-6).ceil().min(f64::from(1 << 25)) as Time
@@ -42,8 +44,9 @@ impl<T: Copy + Default> Lists<T> {
     }
 }
 
-/// The paths through ops. Channel `c` has the points `3 * c + signal`; hubs follow, also in threes.
+/// The paths through ops. Channel `c` has the points `3 * c + signal`; hubs follow.
 pub(super) struct Wiring {
+    pub first_hub: usize,
     pub sources: Lists<(u32, Time)>,
     pub readers: Lists<(u32, Time)>,
     /// From the clock edge to each point, and from each point to the next edge, within one op.
@@ -69,12 +72,16 @@ impl Wiring {
                 (Some(from), Some(to)) => links.push((from, to, time(delay).max(1))),
             }
         }
+        let points = gather_in_trees(&mut links, points);
+        launch.resize(points, NEVER);
+        capture.resize(points, NEVER);
         let channels = graph.order.iter().flat_map(|&step| graph.steps[step].outputs());
         let channels = channels.filter(|&edge| edge < netlist.graph().edge_count());
         let forward = channels.clone().flat_map(|channel| [3 * channel, 3 * channel + 1]);
         let all = forward.chain(channels.rev().map(|channel| 3 * channel + READY)).chain(0..points);
         let mut is_new = vec![true; points];
         Self {
+            first_hub: 3 * netlist.graph().edge_count(),
             sources: Lists::new(points, links.iter().map(|&(from, to, delay)| (to, (from as u32, delay)))),
             readers: Lists::new(points, links.iter().map(|&(from, to, delay)| (from, (to as u32, delay)))),
             order: all
@@ -86,6 +93,25 @@ impl Wiring {
             internal,
         }
     }
+}
+
+/// Adds hubs until no point has many sources, so that a change to one source costs little. Returns the points then.
+fn gather_in_trees(links: &mut Vec<(usize, usize, Time)>, points: usize) -> usize {
+    let mut sources = vec![0; points];
+    links.iter().for_each(|link| sources[link.1] += 1);
+    let mut crowded: Vec<_> = links.extract_if(.., |link| sources[link.1] > MOST_SOURCES).collect();
+    if crowded.is_empty() {
+        return points;
+    }
+    crowded.sort_by_key(|link| link.1);
+    let groups = crowded.chunk_by(|a, b| a.1 == b.1).flat_map(|links| links.chunks(MOST_SOURCES));
+    let mut hub = points;
+    for group in groups {
+        links.extend(group.iter().map(|&(from, _, delay)| (from, hub, delay)));
+        links.push((hub, group[0].1, 0));
+        hub += 1;
+    }
+    gather_in_trees(links, hub)
 }
 
 /// One signal's way through a chain, from the op that drives it to the op that reads it.

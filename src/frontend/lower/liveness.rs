@@ -2,11 +2,15 @@
 
 use cranelift_entity::SecondaryMap;
 
+use crate::diagnostic::Result;
 use crate::frontend::analysis::Analysis;
 use crate::frontend::cfg::{BlockId, Value};
 
+/// Each costs a branch and a multiplexer, and there can be as many as blocks times values.
+const MAX_CARRIED: usize = 1_000_000;
+
 /// For each block, the values from before it that it or a later block reads, in order of definition.
-pub(super) fn live_in(analysis: &Analysis<'_>) -> SecondaryMap<BlockId, Vec<Value>> {
+pub(super) fn live_in(analysis: &Analysis<'_>) -> Result<SecondaryMap<BlockId, Vec<Value>>> {
     let (cfg, dominators) = (analysis.cfg, &analysis.dominators);
     let mut readers = SecondaryMap::<Value, Vec<BlockId>>::new();
     for &block in &dominators.order {
@@ -17,6 +21,7 @@ pub(super) fn live_in(analysis: &Analysis<'_>) -> SecondaryMap<BlockId, Vec<Valu
             }
         }
     }
+    let mut carried = 0;
     let mut live = SecondaryMap::<BlockId, Vec<Value>>::new();
     for &owner in &dominators.order {
         for &value in cfg[owner].params.iter().chain(&cfg[owner].body) {
@@ -24,10 +29,15 @@ pub(super) fn live_in(analysis: &Analysis<'_>) -> SecondaryMap<BlockId, Vec<Valu
             while let Some(block) = waiting.pop() {
                 if block != owner && live[block].last() != Some(&value) {
                     live[block].push(value);
+                    carried += 1;
                     waiting.extend(dominators.predecessors[block].iter().map(|edge| edge.0));
                 }
             }
+            if carried > MAX_CARRIED {
+                let cause = format!("over {MAX_CARRIED} values would have to be carried from block to block");
+                return Err(cfg.error_at(&cfg.label.location, cause).note("split the function").into());
+            }
         }
     }
-    live
+    Ok(live)
 }

@@ -28,7 +28,7 @@ pub fn dynamic(mut cfg: Cfg, registry: &Arc<Registry>) -> Result<Module> {
     let analysis = Analysis::new(&cfg);
     let mut lowering = Lowering {
         cfg: &cfg,
-        live: liveness::live_in(&analysis),
+        live: liveness::live_in(&analysis)?,
         circuit: Circuit::new(&cfg, registry)?,
         analysis: &analysis,
         arrivals: HashMap::default(),
