@@ -98,7 +98,7 @@ pub fn check(cases: &[Case], count: usize, rewrite: fn(Files) -> Files) -> Resul
     let design = design(&function(cases));
     let netlist = design.netlist().unwrap();
     let rtl = Rtl::new(&netlist).unwrap();
-    let render = |(name, write): (String, handloom::output::Contents<'_>)| {
+    let render = |(name, write): (String, handloom::verilog::Contents<'_>)| {
         let mut text = Vec::new();
         write(&mut text).unwrap();
         (name, text)

@@ -50,6 +50,8 @@ impl Compile {
             self.output.display()
         );
         let json = json!({ "top": top, "ops": ops, "modules": files, "scheduled": is_scheduled, "period_ns": period });
+        // As with the design, the end of the process frees this sooner.
+        std::mem::forget(rtl);
         Ok(Report::success(text, json))
     }
 }

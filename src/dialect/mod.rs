@@ -30,7 +30,7 @@ macro_rules! register {
 pub mod arith;
 pub mod buffer;
 pub mod memory;
-pub mod optional;
+mod optional;
 mod parts;
 mod pipeline;
 pub mod steering;

@@ -1,13 +1,13 @@
 //! From C, LLVM IR or `cf` MLIR to a control-flow graph, and from that to Handshake.
 
-pub mod analysis;
+mod analysis;
 pub mod c;
-pub mod cf;
+mod cf;
 pub mod cfg;
 pub mod llvm;
-pub mod lower;
-pub mod raise;
-pub mod tidy;
+pub(crate) mod lower;
+pub(crate) mod raise;
+mod tidy;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

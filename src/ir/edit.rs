@@ -1,5 +1,6 @@
 //! Every way to change a module. None of them renames an op.
 
+use cranelift_entity::EntityRef;
 use smallvec::SmallVec;
 use smol_str::SmolStr;
 
@@ -204,7 +205,12 @@ impl Module {
 
     /// Names each unnamed op by its mnemonic and a count (`fork0`), in order of creation.
     pub fn name_all(&mut self) {
-        for (id, op) in self.ops.iter_mut().filter(|(_, op)| op.name.is_none() && !op.erased) {
+        let named = std::mem::replace(&mut self.named, self.ops.len());
+        for id in (named..self.named).map(OpId::new) {
+            let op = &mut self.ops[id];
+            if op.name.is_some() || op.erased {
+                continue;
+            }
             op.name =
                 Some(self.names.claim_numbered(self.registry.kind(op.kind).mnemonic(), "", 0, Owner::Op(id)));
         }

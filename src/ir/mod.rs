@@ -29,4 +29,5 @@ pub use op::Op;
 pub use registry::{KindId, OpKind, Registry};
 pub use types::{Extra, Extras, Scalar, Type, index_width};
 pub use uses::{Use, Uses};
+pub(crate) use verify::verify_each;
 pub use verify::{verify, verify_names};

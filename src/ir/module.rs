@@ -63,6 +63,8 @@ pub struct Module {
     pub(super) operands: Vec<ValueId>,
     /// Counts edits, so that unchanged IR need not be verified again.
     pub(super) revision: u64,
+    /// Every op before this one has a name, or was erased.
+    pub(super) named: usize,
     /// The text that spans point into.
     pub source: Option<Arc<Source>>,
     /// Attributes written on the module.
@@ -80,6 +82,7 @@ impl Module {
             values: PrimaryMap::new(),
             operands: Vec::new(),
             revision: 0,
+            named: 0,
             source: None,
             attrs: Attrs::default(),
         }

@@ -43,10 +43,14 @@ fn no_recursion(module: &Module) -> Result<()> {
 
 /// Checks that every op has a name.
 pub fn verify_names(module: &Module) -> Result<()> {
-    Error::check(module.ops().filter(|op| op.name().is_none()).map(|op| op.error("it has no name")))
+    let recent = (module.named as u32..module.ops.len() as u32).map(|id| module.op(OpId::from_u32(id)));
+    Error::check(
+        recent.filter(|op| op.name().is_none() && !op.is_erased()).map(|op| op.error("it has no name")),
+    )
 }
 
-fn verify_each(module: &Module, rule: impl Fn(Op<'_>) -> Rule + Sync) -> Result<()> {
+/// Checks one rule on every op.
+pub(crate) fn verify_each(module: &Module, rule: impl Fn(Op<'_>) -> Rule + Sync) -> Result<()> {
     let ops = (0..module.ops.len() as u32)
         .into_par_iter()
         .with_min_len(4096)

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::cursor::{Cursor, Fault, Parsed};
 use super::op::ValueRef;
-use super::statement::{Statement, Statements};
+use super::statement::{Operand, Statement, Statements};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::ir::{FuncId, Module, Naming, NewOp, Registry, Type, Use, ValueId};
 
@@ -27,19 +27,20 @@ pub(super) struct Reader<'a> {
     pub errors: Vec<Diagnostic>,
 }
 
-/// The state of reading one function.
+/// The names of one function's values.
 #[derive(Default)]
 pub(super) struct Body<'a> {
     /// The first value and the number of values under each name.
     values: HashMap<&'a str, (ValueId, u32)>,
-    /// Operands that could not be resolved when they were read, with the type written for each.
-    waiting: Vec<(Use, ValueRef<'a>, Option<Type>)>,
 }
+
+/// An operand that could not be resolved when it was read, with the type written for it.
+type Waiting<'a> = (Use, ValueRef<'a>, Option<Type>);
 
 impl<'a> Body<'a> {
     pub fn define(&mut self, name: ValueRef<'a>, first: ValueId, count: u32) -> Parsed<()> {
         match self.values.entry(name.name) {
-            Entry::Occupied(_) => Fault::new(name.span(), format!("`{}` is defined twice", name.name)),
+            Entry::Occupied(_) => Fault::new(name.span(), defined_twice(name.name)),
             Entry::Vacant(entry) => {
                 entry.insert((first, count));
                 Ok(())
@@ -47,62 +48,63 @@ impl<'a> Body<'a> {
         }
     }
 
-    fn add_all(
-        &mut self,
-        module: &mut Module,
-        func: FuncId,
-        batch: &mut Vec<Statement<'a>>,
-        errors: &mut Vec<Diagnostic>,
-    ) {
-        errors.extend(batch.drain(..).filter_map(|statement| self.add(module, func, statement).err()));
-    }
-
-    fn add(&mut self, module: &mut Module, func: FuncId, statement: Statement<'a>) -> Result<(), Diagnostic> {
-        let Statement { kind, name, results, result_types, operands, attrs, location } = statement;
-        let resolved =
-            operands.iter().map(|&(operand, ty)| self.resolve(module, operand, ty).unwrap_or(ValueId::UNSET));
-        let naming = name.as_deref().map_or(Naming::Later, Naming::Exact);
-        let mut next = module.value_count() as u32;
-        let op = module.add_kind(
-            kind,
-            func,
-            NewOp { naming, operands: resolved.collect(), results: result_types, attrs, location },
-        )?;
-        for ((operand, &value), &(name, ty)) in (0..).zip(module.op(op).operands()).zip(&operands) {
-            if value == ValueId::UNSET {
-                self.waiting.push((Use { op, operand }, name, ty));
+    /// Gives each result the id that it will get, counting from `next`, and looks the operands up.
+    /// Short loops let the processor wait for several misses of its cache at once.
+    fn look_up(&mut self, batch: &mut [Statement<'a>], next: &mut u32) {
+        for statement in batch.iter_mut() {
+            let mut first = *next;
+            for &(name, count) in &statement.results {
+                let is_new = self.define(name, ValueId::from_u32(first), count).is_ok();
+                statement.redefines = statement.redefines.or((!is_new).then_some(name.name));
+                first += count;
             }
+            *next += statement.result_types.len() as u32;
         }
-        for (name, count) in results {
-            self.define(name, ValueId::from_u32(next), count)
-                .map_err(|fault| module.op(op).error(fault.message))?;
-            next += count;
+        for operand in batch.iter_mut().flat_map(|statement| &mut statement.operands) {
+            operand.value = self.find(operand.name).unwrap_or(ValueId::UNSET);
         }
-        Ok(())
     }
 
-    fn resolve(
-        &self,
-        module: &Module,
-        operand: ValueRef<'_>,
-        written: Option<Type>,
-    ) -> Result<ValueId, Unresolved> {
+    fn find(&self, operand: ValueRef<'_>) -> Result<ValueId, Unresolved> {
         let &(first, count) = self.values.get(operand.name).ok_or(Unresolved::Undefined)?;
-        if operand.index >= count {
-            return Err(Unresolved::Only(count));
-        }
-        let value = ValueId::from_u32(first.as_u32() + operand.index);
-        match written {
-            Some(written) if written != module.ty(value) => Err(Unresolved::Types(module.ty(value), written)),
-            _ => Ok(value),
+        match operand.index < count {
+            true => Ok(ValueId::from_u32(first.as_u32() + operand.index)),
+            false => Err(Unresolved::Only(count)),
         }
     }
+}
+
+fn defined_twice(name: &str) -> String {
+    format!("`{name}` is defined twice")
+}
+
+fn add<'a>(
+    module: &mut Module,
+    func: FuncId,
+    statement: Statement<'a>,
+    waiting: &mut Vec<Waiting<'a>>,
+) -> Result<(), Diagnostic> {
+    let Statement { kind, name, redefines, result_types: results, operands, attrs, location, .. } = statement;
+    let known = |&Operand { value, written, .. }: &Operand<'_>| {
+        let is_there = (value.as_u32() as usize) < module.value_count();
+        if is_there && written.is_none_or(|written| written == module.ty(value)) {
+            value
+        } else {
+            ValueId::UNSET
+        }
+    };
+    let naming = name.as_deref().map_or(Naming::Later, Naming::Exact);
+    let new = NewOp { naming, operands: operands.iter().map(known).collect(), results, attrs, location };
+    let op = module.add_kind(kind, func, new)?;
+    for ((operand, &value), read) in (0..).zip(module.op(op).operands()).zip(&operands) {
+        waiting.extend((value == ValueId::UNSET).then_some((Use { op, operand }, read.name, read.written)));
+    }
+    redefines.map_or(Ok(()), |name| Err(module.op(op).error(defined_twice(name))))
 }
 
 enum Unresolved {
     Undefined,
     Only(u32),
-    Types(Type, Type),
 }
 
 impl ValueRef<'_> {
@@ -123,22 +125,31 @@ impl<'a> Reader<'a> {
             values: module.value_count(),
             written: Default::default(),
         };
-        let (mut read, mut reading, mut misread) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut read, mut reading, mut misread, mut waiting) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut next = module.value_count() as u32;
         text.fill(&mut read, BATCH, errors);
         if !text.is_at_end() {
             let rest = text.cursor.rest();
             let length = memchr::memmem::find(rest.as_bytes(), b"handshake.func").unwrap_or(rest.len());
             body.values.reserve(length / BYTES_PER_OP);
         }
-        while !text.is_at_end() && errors.len() < MAX_ERRORS {
-            rayon::join(
-                || text.fill(&mut reading, BATCH, &mut misread),
-                || body.add_all(module, func, &mut read, errors),
+        body.look_up(&mut read, &mut next);
+        let mut add_all = |batch: &mut Vec<Statement<'a>>, errors: &mut Vec<_>| {
+            errors.extend(
+                batch.drain(..).filter_map(|statement| add(module, func, statement, &mut waiting).err()),
             );
+        };
+        while !text.is_at_end() && errors.len() < MAX_ERRORS {
+            let read_more = || {
+                text.fill(&mut reading, BATCH, &mut misread);
+                body.look_up(&mut reading, &mut next);
+            };
+            rayon::join(read_more, || add_all(&mut read, errors));
             errors.append(&mut misread);
             std::mem::swap(&mut read, &mut reading);
         }
-        body.add_all(module, func, &mut read, errors);
+        add_all(&mut read, errors);
         let is_closed = self.cursor.eat("}");
         // After an error, values and braces are missing through no fault of their own.
         if self.errors.len() > errors_before {
@@ -150,23 +161,23 @@ impl<'a> Reader<'a> {
         } else if self.module.func(func).is_external() {
             return Fault::new(self.cursor.since(opened), "a function's body needs an `end`");
         } else {
-            self.resolve(&body);
+            self.resolve(&body, waiting);
         }
         Ok(())
     }
 
-    fn resolve(&mut self, body: &Body<'a>) {
-        for &(at, operand, written) in &body.waiting {
-            let cause = match body.resolve(&self.module, operand, written) {
-                Ok(value) => {
-                    self.module.set_operand(at, value);
-                    continue;
-                }
+    fn resolve(&mut self, body: &Body<'a>, waiting: Vec<Waiting<'a>>) {
+        for (at, operand, written) in waiting {
+            let cause = match body.find(operand).map(|value| (value, self.module.ty(value))) {
+                Ok((value, defined)) => match written.filter(|&written| written != defined) {
+                    Some(written) => format!("has type {defined}, but is used as {written}"),
+                    None => {
+                        self.module.set_operand(at, value);
+                        continue;
+                    }
+                },
                 Err(Unresolved::Undefined) => "is not defined".to_owned(),
                 Err(Unresolved::Only(count)) => format!("has no result #{}: it names {count}", operand.index),
-                Err(Unresolved::Types(defined, written)) => {
-                    format!("has type {defined}, but is used as {written}")
-                }
             };
             let message = format!("{}: `{}` {cause}", self.module.op(at.op).describe(), operand.name);
             self.errors.push(Diagnostic::new(message).at(self.source, operand.span()));

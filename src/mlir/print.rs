@@ -62,7 +62,7 @@ impl Printer<'_> {
             Line::Module => {
                 text.put("module").dictionary(" attributes ", self.module.attrs.iter()).put(" {\n")
             }
-            Line::Signature(func) => return self.signature(func, text),
+            Line::Signature(func) => self.signature(func, text),
             Line::Op(op) => {
                 self.op(self.module.op(op), text.put("    "));
                 text.put("\n")

@@ -8,7 +8,7 @@ use super::NAME_KEY;
 use super::cursor::{Cursor, Fault, Parsed};
 use super::op::{ValueRef, Written};
 use crate::diagnostic::{Diagnostic, Source, quoted};
-use crate::ir::{Attrs, KindId, Location, Registry, Type};
+use crate::ir::{Attrs, KindId, Location, Registry, Type, ValueId};
 
 /// The most values that a file may have, unless it is longer than that.
 const MAX_VALUES: usize = 1 << 22;
@@ -20,10 +20,19 @@ pub(super) struct Statement<'a> {
     /// Each name on the left, and how many results it covers.
     pub results: SmallVec<[(ValueRef<'a>, u32); 1]>,
     pub result_types: SmallVec<[Type; 4]>,
-    /// Each with the type that was written for it.
-    pub operands: SmallVec<[(ValueRef<'a>, Option<Type>); 2]>,
+    /// A name on the left that was taken already.
+    pub redefines: Option<&'a str>,
+    pub operands: SmallVec<[Operand<'a>; 2]>,
     pub attrs: Attrs,
     pub location: Location,
+}
+
+pub(super) struct Operand<'a> {
+    pub name: ValueRef<'a>,
+    /// The type that was written for it.
+    pub written: Option<Type>,
+    /// Unset until it has been looked up, and found.
+    pub value: ValueId,
 }
 
 pub(super) struct Statements<'c, 'a> {
@@ -68,12 +77,14 @@ impl<'a> Statements<'_, 'a> {
         if written.result_types.contains(&None) {
             return Fault::new(start..name_start, "it has fewer results than are named here");
         }
+        let operand = |(&name, &written)| Operand { name, written, value: ValueId::UNSET };
         batch.push(Statement {
             kind,
             name: written.name.take(),
             results,
             result_types: written.result_types.iter().flatten().copied().collect(),
-            operands: written.operands.iter().copied().zip(written.operand_types.iter().copied()).collect(),
+            redefines: None,
+            operands: written.operands.iter().zip(&written.operand_types).map(operand).collect(),
             attrs: std::mem::take(&mut written.attrs),
             location: self.cursor.location(start)?,
         });

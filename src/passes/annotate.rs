@@ -1,6 +1,6 @@
 use super::{Context, Pass};
-use crate::diagnostic::{Error, Result};
-use crate::ir::Module;
+use crate::diagnostic::Result;
+use crate::ir::{Module, verify_each};
 use crate::timing::Delays;
 
 /// Attaches the context's annotations to the ops that exist so far, so that later passes see them.
@@ -12,6 +12,6 @@ pub(super) const ANNOTATE: Pass = Pass {
 };
 
 fn annotate(module: &mut Module, context: &Context) -> Result<()> {
-    Error::check(module.ops().filter_map(|op| Some(op.error(Delays::verify(op).err()?))))?;
+    verify_each(module, Delays::verify)?;
     context.annotations.iter().try_for_each(|figures| figures.apply(module).map(drop))
 }

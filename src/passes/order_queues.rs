@@ -1,5 +1,6 @@
 //! A queue takes the order in which its groups arrive for program order, so the control path must keep to it.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, VecDeque};
 
 use foldhash::HashSet;
@@ -52,7 +53,7 @@ pub(super) fn prepare(module: &mut Module) -> Result<[BTreeSet<Use>; 2]> {
 }
 
 fn find_edits(module: &Module) -> Result<Edits> {
-    let (uses, mut edits) = (Uses::new(module), Edits::default());
+    let (uses, mut edits) = (LazyCell::new(|| Uses::new(module)), Edits::default());
     for queue in module.ops().filter(|op| op.is::<LsqOp>()) {
         let controls = LsqOp::roles(queue).into_iter().filter(|&(_, role)| role == Role::Control);
         let operands: Vec<u32> = controls.map(|(operand, _)| operand as u32).collect();

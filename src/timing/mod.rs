@@ -14,5 +14,6 @@ pub use analysis::{Path, Step, Timing};
 pub use annotations::{AnnotationFile, Annotations, Applied, BufferRules, Entry};
 pub use delays::{Delays, End, Leg};
 pub use device::{Device, Family, Variant};
-pub use fit::{Fit, Identifiers};
+pub use fit::Fit;
+pub(crate) use fit::Identifiers;
 pub(crate) use fit::{MERGED_CELL, PORT_CELL};

@@ -12,14 +12,14 @@ mod wrapper;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use external::bind_externals;
+pub(crate) use external::bind_externals;
 pub use names::{Interface, Names};
 pub use pins::{Load, Pin};
 
 use crate::diagnostic::Result;
 use crate::ir::{FuncId, OpId};
 use crate::netlist::Netlist;
-use crate::output::Contents;
+pub use crate::output::Contents;
 
 /// A design whose every op has a unit. Rendering it can fail only in writing.
 pub struct Rtl<'a> {

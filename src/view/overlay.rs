@@ -10,6 +10,7 @@ use super::Facts;
 use super::sheet::{Sheet, Symbol, shorten};
 use crate::diagnostic::{Result, printable};
 use crate::dialect::arith::constant_of;
+use crate::dialect::sync::{EnterOp, FanoutOp, RegisterOp, RunOp, SliceOp, StepOp};
 use crate::ir::Op;
 use crate::ir::contract::{Firing, Side};
 use crate::netlist::{ChannelId, Netlist, NodeId};
@@ -158,6 +159,9 @@ fn kinds(sheet: &Sheet<'_>) -> Overlay {
             {
                 3
             }
+            _ if op.is::<RegisterOp>() => 2,
+            _ if op.is::<FanoutOp>() || op.is::<SliceOp>() => 4,
+            _ if op.is::<StepOp>() || op.is::<EnterOp>() || op.is::<RunOp>() => 1,
             [lane] if matches!(lane.firing, Firing::Branch | Firing::Mux | Firing::Merge) => 1,
             [lane] if op.shape().capacity > 0 && (lane.firing == Firing::Copy || lane.is_primed) => 2,
             [lane] if lane.firing != Firing::Join => 4,

@@ -1,7 +1,7 @@
 //! MLIR at the `cf` level.
 
 use handloom::diagnostic::Source;
-use handloom::frontend::cf;
+use handloom::frontend::{Options, Program};
 
 use super::handloom;
 
@@ -49,7 +49,8 @@ fn calls_switches_tables_and_ranks_are_read() {
 
 #[test]
 fn faults_are_refused_with_their_place() {
-    let read = |text: &str| cf::parse(&Source::new("k.mlir", text), None).map(drop);
+    let read =
+        |text: &str| Program::Cf(Source::new("k.mlir", text)).kernel(None, &Options::default()).map(drop);
     let cases = [
         ("%j, %one : index", "%j, %two : index", "`%two` is not defined"),
         ("%j, %one : index", "%j, %x : index", "cannot take i64, i8"),
@@ -59,8 +60,10 @@ fn faults_are_refused_with_their_place() {
         ("@weigh(%x, %j)", "@rows(%x, %j)", "calls itself"),
     ];
     for (right, wrong, cause) in cases {
-        let error =
-            cf::parse(&Source::new("rows.mlir", KERNEL.replace(right, wrong)), None).unwrap_err().to_string();
+        let error = Program::Cf(Source::new("rows.mlir", KERNEL.replace(right, wrong)))
+            .kernel(None, &Options::default())
+            .unwrap_err()
+            .to_string();
         assert!(error.contains(cause) && error.contains("rows.mlir:"), "{error}");
     }
     assert!((0..KERNEL.len()).all(|cut| read(&KERNEL[..cut]).is_err()));

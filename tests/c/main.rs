@@ -1,6 +1,5 @@
 //! C, LLVM IR and `cf` input, from the command line and against native code.
 
-mod analysis;
 mod cf;
 mod fuzz;
 mod kernels;

@@ -19,7 +19,7 @@ fn names(desk: &Desk, folder: &str) -> Value {
 }
 
 /// Every tool must accept the design. Returns its instances.
-fn accepted_instances(desk: &Desk, folder: &str, top: &str) -> HashSet<String> {
+pub fn accepted_instances(desk: &Desk, folder: &str, top: &str) -> HashSet<String> {
     desk.ok(&format!("cd {folder} && verilator --lint-only -Wall --top-module {top} rtl/*.sv"));
     desk.ok(&format!("cd {folder} && iverilog -g2012 -tnull -s {top} rtl/*.sv"));
     desk.ok(&format!("cd {folder} && yosys -q -p 'read_verilog -sv rtl/*.sv; hierarchy -check -top {top}; proc; check -assert'"));

@@ -1,8 +1,11 @@
 //! The command line, as users call it.
 
 mod compile;
+mod docs;
+mod optimise;
 mod placement;
 mod simulate;
+mod surroundings;
 mod timing;
 mod usage;
 

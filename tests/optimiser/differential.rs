@@ -4,10 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use fastrand::Rng;
-use handloom::flow::{Design, Options};
+use handloom::flow::{self, Design, Options, Step};
 use handloom::frontend::cfg::{Arith, Cfg, Evaluator, Exit, Input, Kind, Label};
 use handloom::ir::{Bits, Registry, Scalar};
-use handloom::optimise::{Step, optimise};
 use handloom::sim::verilator::{self, Probes};
 use handloom::sim::{Call, Settings, Status, Verdict, interpreter};
 use handloom::verilog::Rtl;
@@ -57,10 +56,13 @@ impl Bench {
         steps: &[Step],
         in_verilator: bool,
     ) -> bool {
-        let Some(module) = optimise(cfg, steps, &self.registry, &options.context().unwrap()).unwrap() else {
-            return false;
+        let options = Options { steps: [steps, &[Step::Schedule]].concat(), ..options.clone() };
+        let built = flow::lower(cfg.clone(), &self.registry, &options)
+            .and_then(|module| Design::new(module, &options));
+        let design = match built {
+            Err(error) if error.to_string().contains("never returns") => return false,
+            built => built.unwrap(),
         };
-        let design = Design::new(module, options).unwrap();
         let (netlist, settings) =
             (design.netlist().unwrap(), Settings { stall: Some(7), max_cycles: 1_000_000 });
         let outcome = interpreter::run(&netlist, calls, settings).unwrap();
@@ -81,7 +83,7 @@ impl Bench {
                 "{steps:?} at {period:?}\n{cfg}"
             );
         }
-        true
+        design.is_scheduled()
     }
 }
 

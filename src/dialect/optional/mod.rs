@@ -20,11 +20,4 @@ mod checking;
 mod sharing;
 mod speculation;
 
-pub use bundle::{BundleOp, UnbundleOp};
-pub use checking::{DeadBufferOp, NdWireOp, ReadyRemoverOp, ValidMergerOp};
-pub use sharing::SharingWrapperOp;
-pub use speculation::{
-    NonSpecOp, SpecCommitOp, SpecSaveCommitOp, SpecSaveOp, SpeculatingBranchOp, SpeculatorOp,
-};
-
-register!(BundleOp, UnbundleOp, SharingWrapperOp; checking, speculation);
+register!(bundle::BundleOp, bundle::UnbundleOp, sharing::SharingWrapperOp; checking, speculation);

@@ -3,11 +3,12 @@
 mod affine;
 mod dependence;
 mod equation;
+#[cfg(test)]
+mod tests;
 mod trips;
 
 pub use affine::{Affine, Interval, Term};
 use cranelift_entity::SecondaryMap;
-pub use dependence::{Dependence, Distance};
 pub use trips::Trips;
 
 use super::cfg::{BlockId, Cfg, Dominators, LoopId, Loops, Value};

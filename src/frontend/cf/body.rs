@@ -13,6 +13,9 @@ use crate::frontend::cfg::{Arith, ArrayId, BlockId, Edge, Exit, Kind, Label, Nod
 use crate::ir::{Bits, IBig, Scalar};
 use crate::mlir::cursor::{Fault, Parsed};
 
+/// The place of a name, and the stand-in for a value.
+type FirstUse = (Range<usize>, Option<Value>);
+
 /// The state of reading one function, or one call of it.
 pub(super) struct Body<'a> {
     /// The block that instructions are added to.
@@ -20,7 +23,7 @@ pub(super) struct Body<'a> {
     names: HashMap<(&'a str, u32), Bound>,
     blocks: HashMap<&'a str, BlockId>,
     /// Where each name that is not yet defined was first used. A value has a stand-in until then.
-    awaited: HashMap<(&'a str, u32), (Range<usize>, Option<Value>)>,
+    awaited: HashMap<(&'a str, u32), FirstUse>,
     stand_ins: HashMap<Value, Value>,
     /// Where a call goes on; none in the top function.
     after: Option<BlockId>,

@@ -7,6 +7,7 @@ mod circuit;
 mod liveness;
 mod memory;
 
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 pub use circuit::Circuit;
@@ -182,11 +183,10 @@ impl Lowering<'_> {
         for (position, edge) in exit.edges().iter().enumerate() {
             let mut arrivals = vec![controls[position]];
             for (value, namesake) in self.carried(edge) {
-                if !steered.contains_key(&value) {
+                if let Entry::Vacant(entry) = steered.entry(value) {
                     let label = self.steering(block, Some(namesake), "branch");
                     let channel = self.channel(block, value, &label, false)?;
-                    let ways = condition.map_or(Ok([channel; 2]), |on| self.branch(&label, on, channel))?;
-                    steered.insert(value, ways);
+                    entry.insert(condition.map_or(Ok([channel; 2]), |on| self.branch(&label, on, channel))?);
                 }
                 arrivals.push(steered[&value][position]);
             }

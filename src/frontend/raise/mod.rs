@@ -96,7 +96,10 @@ impl Raiser<'_> {
                 op.results().for_each(|result| self.values[result] = carried);
                 return Ok(());
             }
-            Role::Merge | Role::Mux => return Ok(self.add_params(op)),
+            Role::Merge | Role::Mux => {
+                self.add_params(op);
+                return Ok(());
+            }
             Role::Constant => {
                 let bits = ConstantOp::value(op).map_err(|cause| op.error(cause))?.clone();
                 self.values[op.result(0)] = op.result_type(0).scalar().map(|ty| self.cfg.constant(bits, ty));

@@ -111,6 +111,7 @@ pub fn emit(cfg: &Cfg, plan: &Plan, paces: &[Pace], registry: &Arc<Registry>) ->
         emitter.circuit.module.set_operand(at, value);
     }
     paces.iter().for_each(|pace| emitter.describe_loop(pace));
+    emitter.enter(program.exit);
     let Circuit { module, func, .. } = &mut emitter.circuit;
     module.func_mut(*func).attrs.set(PERIOD, Attr::float(schedule.period));
     emitter.circuit.close(outputs)

@@ -14,7 +14,9 @@ impl Emitter<'_> {
     pub(super) fn shell(&mut self) -> Result<Vec<ValueId>> {
         let (cfg, program) = (self.circuit.cfg, self.program);
         let (go, done) = (Wire::Block(Cfg::ENTRY, 0), Wire::Block(program.exit, self.schedule.finish - 1));
+        self.enter(Cfg::ENTRY);
         let mut wires = self.takes(go)?;
+        self.enter(program.exit);
         let arguments = wires.len();
         let lent = self.circuit.lent_arrays().map(|array| (cfg[array].label.with("give"), None));
         let results = program.results.iter().map(|&id| (cfg.label.with("give_result"), Some(id)));
@@ -28,6 +30,7 @@ impl Emitter<'_> {
             outputs.push(self.result(give, 0));
             wires.push(Wire::Built(self.result(give, 1)));
         }
+        self.enter(Cfg::ENTRY);
         let run = Part::new::<RunOp>(cfg.label.with("run"), [done].into_iter().chain(wires), Type::BIT);
         let started =
             self.value(run.and_result(Some(Type::CONTROL)).count(RunOp::ARGUMENTS, arguments as i64))?;

@@ -259,7 +259,7 @@ impl Machine {
             }
         }
         let count = self.units.len();
-        for phase in 0..2 {
+        for phase in [0, 1] {
             let mut order: Vec<_> = (0..count as u32).collect();
             order.sort_by_key(|&unit| ranks[nodes[unit as usize].index()][phase]);
             self.owners.extend(order);

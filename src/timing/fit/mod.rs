@@ -42,7 +42,7 @@ pub struct Fit {
 
 /// The Verilog names of a design.
 #[derive(Clone, Copy)]
-pub struct Identifiers<'a> {
+pub(crate) struct Identifiers<'a> {
     /// The top module.
     pub top: &'a str,
     /// Each op's instance.
@@ -51,7 +51,7 @@ pub struct Identifiers<'a> {
 
 impl Fit {
     /// Fails if the report is of another design, or of a flattened netlist.
-    pub fn new(
+    pub(crate) fn new(
         report: &Report,
         netlist: &Netlist<'_>,
         names: Identifiers<'_>,

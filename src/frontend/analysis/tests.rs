@@ -1,9 +1,9 @@
 //! Dependences and trip counts, on loops whose answers are known.
 
-use handloom::frontend::analysis::{Analysis, Distance};
-use handloom::frontend::cfg::{Cfg, Value};
-
-use super::graph;
+use super::Analysis;
+use super::dependence::Distance;
+use crate::frontend::cfg::{Cfg, Value};
+use crate::frontend::{Options, c};
 
 fn accesses(cfg: &Cfg) -> Vec<Value> {
     let values = cfg.order().into_iter().flat_map(|block| cfg[block].body.clone());
@@ -13,7 +13,9 @@ fn accesses(cfg: &Cfg) -> Vec<Value> {
 }
 
 fn kernel(body: &str) -> Cfg {
-    graph(&format!("void k(int a[256], unsigned char b[16], int n) {{ {body} }}"))
+    let file = tempfile::Builder::new().suffix(".c").tempfile().unwrap();
+    std::fs::write(&file, format!("void k(int a[256], unsigned char b[16], int n) {{ {body} }}")).unwrap();
+    c::Unit::compile(file.path(), &Options::default()).unwrap().program().unwrap().kernel(None).unwrap()
 }
 
 #[test]
