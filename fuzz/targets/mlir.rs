@@ -12,7 +12,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     settle(build_program(&Program::Cf(source.clone())));
     settle(mlir::parse(&source, &REGISTRY).and_then(|module| {
         let printed = mlir::print(&module);
-        let again = mlir::parse(&Source::new("printed.mlir", &*printed), &REGISTRY).expect("it reads its own");
+        let again =
+            mlir::parse(&Source::new("printed.mlir", &*printed), &REGISTRY).expect("it reads its own");
         assert_eq!(mlir::print(&again), printed);
         build(module)
     }));

@@ -60,18 +60,18 @@ impl Printer<'_> {
     fn line(&self, line: Line, text: &mut Text<'_>) {
         match line {
             Line::Module => {
-                text.put("module").dictionary(" attributes ", self.module.attrs.iter()).put(" {\n")
+                text.put("module").dictionary(" attributes ", self.module.attrs.iter()).put(" {\n");
             }
             Line::Signature(func) => self.signature(func, text),
             Line::Op(op) => {
                 self.op(self.module.op(op), text.put("    "));
-                text.put("\n")
+                text.put("\n");
             }
             Line::Close(func) => {
                 let func = self.module.func(func);
-                text.put(if func.is_external() { "" } else { "  }" }).location(&func.location).put("\n")
+                text.put(if func.is_external() { "" } else { "  }" }).location(&func.location).put("\n");
             }
-        };
+        }
     }
 
     fn signature(&self, id: FuncId, text: &mut Text<'_>) {

@@ -127,7 +127,10 @@ impl Text<'_> {
             Attr::Symbol(name) => self.put("@").name(name),
             Attr::Array(items) => self.put("[").list(items.iter(), Self::attr).put("]"),
             Attr::Dict(entries) => self.put("{").list(entries.iter(), Self::entry).put("}"),
-            Attr::Type(ty) => self.full_type(*ty),
+            Attr::Type(ty) => {
+                self.full_type(*ty);
+                self
+            }
             Attr::Dense(dense) => self.dense(dense),
             Attr::Opaque(text) => self.put(text),
         };
