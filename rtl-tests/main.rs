@@ -11,8 +11,10 @@ use std::collections::BTreeSet;
 use bench::{Checked, Family, Group};
 use libtest_mimic::{Arguments, Trial};
 
+type Check = fn(&Group) -> Checked;
+
 /// What is asked of every family.
-const CHECKS: [(&str, fn(&Group) -> Checked); 4] = [
+const CHECKS: [(&str, Check); 4] = [
     ("simulation", bench::simulate),
     ("lint", bench::lint),
     ("icarus", bench::elaborate_in_icarus),
