@@ -116,9 +116,10 @@ impl Draft<'_> {
                 }
                 span
             };
-            let events = Events::new(graph, way, span, busy);
+            let mut events = Events::new(graph, way, span, busy);
             let arcs = events.arcs.iter().filter(|arc| self.growing(arc).is_none()).copied().collect();
             let schedule = Events { arcs, ..events }.schedule(at_least).ok()?;
+            events.discount_empty_stages(graph, way, &schedule);
             Some((events, schedule))
         };
         let plain = schedule(fastest, false)?;

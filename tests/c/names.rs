@@ -19,9 +19,9 @@ fn kernel(first_body: &str) -> String {
     )
 }
 
-/// The lines of IR that define ops.
+/// At a fixed period, since the one that is chosen for a kernel moves the registers of all its loops.
 fn ir(first_body: &str) -> String {
-    let (succeeded, ir) = handloom(&[("k.c", &kernel(first_body))], "opt k.c");
+    let (succeeded, ir) = handloom(&[("k.c", &kernel(first_body))], "opt k.c --period 6");
     assert!(succeeded, "{ir}");
     ir
 }

@@ -114,7 +114,8 @@ fn predicted_intervals_are_the_simulated_ones() {
                 continue;
             };
             let [short, long] = [120, 240].map(|trips| run(&module, &[trips], None).0);
-            assert_eq!((loops.len(), (120.0 * predicted).round() as u64), (1, long - short), "seed {seed}");
+            let seen = (1, long - short);
+            assert_eq!((loops.len(), (120.0 * predicted).round() as u64), seen, "{}", mlir::print(&module));
         }
     }
 }

@@ -122,6 +122,22 @@ impl Events {
         Self { count: 2 * way.steps.len(), arcs }
     }
 
+    /// A pipeline stands still while its result waits. On the cycle that limits `schedule` it has no time to
+    /// spare, so its empty stages are no room. Returns whether there is such a pipeline.
+    pub fn discount_empty_stages(&mut self, graph: &Graph, way: &Way, schedule: &Schedule) -> bool {
+        let empty_stages = |arc: &Arc| {
+            let lane = &graph.steps[way.steps[arc.from / 2]].lane;
+            let empty = lane.latency - (f64::from(lane.latency) / schedule.interval.value()).ceil() as u32;
+            let is_through = arc.from % 2 == 1 && arc.to / 2 != arc.from / 2 && arc.stalls.is_none();
+            (is_through && lane.after.slots == lane.latency && empty > 0).then_some((arc.from, empty))
+        };
+        let pipelines: BTreeMap<_, _> = schedule.limit.iter().filter_map(empty_stages).collect();
+        for arc in self.arcs.iter_mut().filter(|arc| arc.stalls.is_some() && arc.tokens > 0) {
+            arc.tokens -= pipelines.get(&arc.to).map_or(0, |&empty| i64::from(empty));
+        }
+        !pipelines.is_empty()
+    }
+
     /// Raises the interval to that of a cycle which it is too short for, until there is none.
     /// Fails with a cycle that holds no token.
     pub fn schedule(&self, mut interval: Interval) -> Result<Schedule, Vec<Arc>> {

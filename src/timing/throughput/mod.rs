@@ -88,6 +88,9 @@ fn pace(graph: &Graph, way: &Way) -> Pace {
     let mut events = Events::new(graph, way, |edge| Span::of(graph, edge), |_| 0);
     let least = Interval::whole(busiest.map_or(1, |users| users.len() as i64));
     let mut outcome = events.schedule(least);
+    if outcome.as_ref().is_ok_and(|schedule| events.discount_empty_stages(graph, way, schedule)) {
+        outcome = events.schedule(least);
+    }
     // On a recurrence, an access that loses its turn at a port holds up the next iteration.
     for _ in 0..MAX_CLASHES {
         let slow = outcome.as_ref().ok().filter(|schedule| schedule.interval != least);
