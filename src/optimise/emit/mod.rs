@@ -35,6 +35,8 @@ enum Wire {
     Block(BlockId, i32),
     /// High so many cycles after an edge is taken.
     Edge(EdgeId, i32),
+    /// High in the last cycle of a call.
+    Done,
     /// High when an access uses its port.
     Enable(Id),
     /// A node's value, straight from its logic.
@@ -106,10 +108,11 @@ pub fn emit(cfg: &Cfg, plan: &Plan, paces: &[Pace], registry: &Arc<Registry>) ->
     for &id in flow.nodes.iter().filter(|&&id| schedule.slots[id].is_some()) {
         emitter.wire(emitter.own(id), None)?;
     }
-    while let Some((at, wire)) = emitter.open.pop_front() {
-        let value = emitter.wire(wire, Some(at.op))?;
-        emitter.circuit.module.set_operand(at, value);
-    }
+    // When a call is done depends on which strobes there are.
+    let (done, others) = emitter.open.drain(..).partition(|open| open.1 == Wire::Done);
+    emitter.connect(others)?;
+    let last = emitter.last_strobe();
+    emitter.connect(done.into_iter().map(|(at, _)| (at, last)).collect())?;
     paces.iter().for_each(|pace| emitter.describe_loop(pace));
     emitter.enter(program.exit);
     let Circuit { module, func, .. } = &mut emitter.circuit;
@@ -126,6 +129,16 @@ impl Emitter<'_> {
         let op = self.circuit.module.add_kind(kind, self.circuit.func, op)?;
         self.open.extend((0..).zip(part.operands).map(|(operand, wire)| (Use { op, operand }, wire)));
         Ok(op)
+    }
+
+    /// Connects these operands, and those of every op that is built for them.
+    fn connect(&mut self, open: VecDeque<(Use, Wire)>) -> Result<()> {
+        self.open = open;
+        while let Some((at, wire)) = self.open.pop_front() {
+            let value = self.wire(wire, Some(at.op))?;
+            self.circuit.module.set_operand(at, value);
+        }
+        Ok(())
     }
 
     fn result(&self, op: OpId, position: usize) -> ValueId {

@@ -13,7 +13,7 @@ impl Emitter<'_> {
     /// Adds all that touches a port, and returns the function's outputs.
     pub(super) fn shell(&mut self) -> Result<Vec<ValueId>> {
         let (cfg, program) = (self.circuit.cfg, self.program);
-        let (go, done) = (Wire::Block(Cfg::ENTRY, 0), Wire::Block(program.exit, self.schedule.finish - 1));
+        let (go, done) = (Wire::Block(Cfg::ENTRY, 0), Wire::Done);
         self.enter(Cfg::ENTRY);
         let mut wires = self.takes(go)?;
         self.enter(program.exit);

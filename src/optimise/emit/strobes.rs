@@ -32,6 +32,20 @@ impl Emitter<'_> {
         Wire::Block(self.slot(id).block, self.slot(id).start)
     }
 
+    /// A strobe of the exit that no other comes after. One that outlived its call would read and write the
+    /// registers of the next.
+    pub(super) fn last_strobe(&self) -> Wire {
+        let exit = self.program.exit;
+        let strobes = self.built.keys().filter_map(|&wire| match wire {
+            Wire::Block(block, cycle) => Some((block, cycle)),
+            Wire::Edge(edge, cycle) => Some((self.program.edge(edge).to, cycle)),
+            _ => None,
+        });
+        let lead = |block| if block == exit { Some(0) } else { self.schedule.distances.between(block, exit) };
+        let cycles = strobes.filter_map(|(block, cycle)| Some(cycle - lead(block)?));
+        Wire::Block(exit, cycles.fold(self.schedule.finish - 1, i32::max))
+    }
+
     fn block_label(&self, block: BlockId, role: &str) -> Label {
         self.program[block].label.with(role)
     }
