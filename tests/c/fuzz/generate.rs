@@ -71,14 +71,19 @@ pub fn program(seed: u64) -> Piece {
         Generator { random, arrays, counters: Vec::new(), budget, labels: 0, has_floats, favourites };
     let body = (0..).map_while(|_| (generator.budget > 0).then(|| generator.statement())).collect();
     let (body, returned) = (Piece::sequence(body), generator.expression(2));
+    // With no array to fill and little to return, one call follows hard on the last one's loops.
+    let (storage, checksum) = match generator.random.u8(..3) {
+        0 => ("static ", ""),
+        _ => ("", " + (u32)v + (u32)w + s + t + r.word + whole(f) + whole(d) + (u32)local[1]"),
+    };
     let text = format!(
         "static {global} @_global[6] = {{3, 1}};
 static const {table} @_table[5] = {{9, 0, 7, 2, 1}};
 static u32 @_count = 5;
 {result} @({a} a[{n}], {a} b[{n}], int32_t c[3][{columns}], {x} x, {y} y) {{
-{v} v = 1; {w} w = x; int32_t s = 0, t = 3; {local} local[{m}] = {{2, 1}};
+{v} v = 1; {w} w = x; int32_t s = 0, t = 3; {storage}{local} local[{m}] = {{2, 1}};
 struct record r = {{1, 2, {{3, 4}}}}; float f = 0.5f; double d = -3;
-~return (u32)(~) + (u32)v + (u32)w + s + t + r.word + whole(f) + whole(d) + (u32)local[1];
+~return (u32)(~){checksum};
 }}
 void @_test(void) {{
   {a} a[{n}], b[{n}]; int32_t c[3][{columns}];
