@@ -83,7 +83,7 @@ fn handshake_input_is_scheduled_and_keeps_its_ports_and_names() {
     let [plain, fast] = ["plain", "fast"].map(|folder| desk.read(&format!("{folder}/names.json")));
     let [plain, fast] = [plain, fast].map(|text| serde_json::from_str::<Value>(&text).unwrap());
     assert_eq!(plain["ports"], fast["ports"]);
-    for (name, kind) in [("i_loop_s_addi", "addi"), ("i_loop_s_muli", "product")] {
+    for (name, kind) in [("i_loop_s_addi", "sync.addi"), ("i_loop_s_muli", "sync.product")] {
         assert_eq!(
             (&fast["ops"][name]["kind"], &fast["ops"][name]["instance"]),
             (&json!(kind), &plain["ops"][name]["instance"])

@@ -105,6 +105,8 @@ impl Regions {
             .filter(|&value| module.ty(value).is_handshake())
             .map(|value| (value, Cfg::ENTRY))
             .collect();
+        // A join that waits for the start is in the block of its other operands, if they have one of their own.
+        let mut started_joins = Vec::new();
         loop {
             for (value, block) in placed.drain(..) {
                 match regions.of[value].replace(block) {
@@ -113,9 +115,16 @@ impl Regions {
                     Some(_) => return Err(module.func_error(func, "tokens of two blocks meet in one op")),
                 }
             }
-            let Some((value, block)) = waiting.iter_mut().find_map(Vec::pop) else { break };
+            let Some((value, block)) = waiting.iter_mut().find_map(Vec::pop) else {
+                let Some(join) = started_joins.pop() else { break };
+                placed.extend(regions.of[join].is_none().then_some((join, Cfg::ENTRY)));
+                continue;
+            };
             for &at in uses.of(value) {
-                regions.follow(module, at, block, cfg, &mut placed)?;
+                match module.op(at.op) {
+                    op if op.is::<JoinOp>() && block == Cfg::ENTRY => started_joins.push(op.result(0)),
+                    _ => regions.follow(module, at, block, cfg, &mut placed)?,
+                }
             }
         }
         regions.verify(module, func, cfg).map(|()| regions)
@@ -260,6 +269,9 @@ impl Regions {
             };
             let is_sound = match role {
                 Role::Wire => true,
+                Role::Join if self.of_op(op) == Some(last) => {
+                    op.operands().iter().all(|&value| comes_once(value) || free[value])
+                }
                 Role::Merge => {
                     self.of_op(op).is_some_and(|block| ways_in[block] == op.operands().len())
                         && op.operands().iter().all(|&value| self.of[value].is_some())
