@@ -94,6 +94,8 @@ impl Report {
 /// Runs the process's command line with the ops of `registry`.
 pub fn main(registry: Registry) -> ExitCode {
     let (arguments, registry) = (Arguments::parse(), Arc::new(registry));
+    // As a worker, this thread need not sleep and be woken around each short parallel step. A caller's own pool is kept.
+    rayon::ThreadPoolBuilder::new().use_current_thread().build_global().ok();
     let report = match arguments.command {
         Command::Compile(command) => command.run(&registry),
         Command::Sim(command) => command.run(&registry),

@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 use super::{Bits, Scalar, Type};
 
 /// The value of an attribute.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Attr {
     /// A key that stands alone.
     Unit,
@@ -30,7 +30,7 @@ pub enum Attr {
 }
 
 /// The words of a `dense<...>` attribute, in row-major order.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Dense {
     /// The type of each word.
     pub scalar: Scalar,
@@ -91,9 +91,9 @@ impl Attr {
     }
 }
 
-/// A dictionary of attributes, sorted by key.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Attrs(Vec<(SmolStr, Attr)>);
+/// A dictionary of attributes, sorted by key. Copies share their entries until one is changed.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Attrs(Option<Arc<Vec<(SmolStr, Attr)>>>);
 
 impl Attrs {
     /// A dictionary of these entries; fails with a key that is given twice.
@@ -101,48 +101,40 @@ impl Attrs {
         entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         match entries.windows(2).find(|pair| pair[0].0 == pair[1].0) {
             Some(pair) => Err(pair[0].0.clone()),
-            None => Ok(Self(entries)),
+            None => Ok(Self((!entries.is_empty()).then(|| entries.into()))),
         }
     }
 
     /// The value under `key`.
     #[inline]
     pub fn get(&self, key: &str) -> Option<&Attr> {
-        self.iter().find(|entry| entry.0 == key).map(|entry| entry.1)
+        self.0.as_ref()?.iter().find(|entry| entry.0 == key).map(|entry| &entry.1)
     }
 
     /// Adds or replaces an entry.
     pub fn set(&mut self, key: &str, value: Attr) {
-        match self.0.binary_search_by(|entry| entry.0.as_str().cmp(key)) {
-            Ok(index) => self.0[index].1 = value,
-            Err(index) => self.0.insert(index, (key.into(), value)),
+        let entries = Arc::make_mut(self.0.get_or_insert_default());
+        match entries.binary_search_by(|entry| entry.0.as_str().cmp(key)) {
+            Ok(index) => entries[index].1 = value,
+            Err(index) => entries.insert(index, (key.into(), value)),
         }
-    }
-
-    /// Adds all of `other`; fails with a key that both have.
-    pub fn merge(&mut self, mut other: Self) -> Result<(), SmolStr> {
-        if !self.is_empty() {
-            other.0.reserve_exact(self.0.len());
-            other.0.append(&mut self.0);
-            other = Self::new(other.0)?;
-        }
-        *self = other;
-        Ok(())
     }
 
     /// Takes an entry out.
     pub fn remove(&mut self, key: &str) -> Option<Attr> {
-        let index = self.0.iter().position(|entry| entry.0 == key)?;
-        Some(self.0.remove(index).1)
+        let index = self.iter().position(|entry| entry.0 == key)?;
+        let (_, value) = Arc::make_mut(self.0.as_mut()?).remove(index);
+        self.0.take_if(|entries| entries.is_empty());
+        Some(value)
     }
 
     /// The entries, by key.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Attr)> {
-        self.0.iter().map(|(key, value)| (key.as_str(), value))
+        self.0.as_deref().map_or(&[][..], Vec::as_slice).iter().map(|(key, value)| (key.as_str(), value))
     }
 
     /// Whether there are no entries.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.0.is_none()
     }
 }

@@ -6,7 +6,8 @@ use smol_str::SmolStr;
 
 use super::contract::OpDef;
 use super::module::OpData;
-use super::names::{NameId, Owner};
+use super::name_table::NameId;
+use super::names::Owner;
 use super::{
     Argument, Attr, Attrs, Def, Func, FuncId, KindId, Location, Module, Naming, Op, OpId, Type, Use, ValueId,
 };
@@ -25,6 +26,8 @@ pub struct NewOp<'a> {
     pub attrs: Attrs,
     /// Where it came from.
     pub location: Location,
+    /// The basic block that it came from.
+    pub block: Option<u32>,
 }
 
 impl<'a> NewOp<'a> {
@@ -49,22 +52,12 @@ impl<'a> NewOp<'a> {
     }
 
     /// Gives it the location and block of the op that it is made for.
-    pub fn beside(mut self, op: Op<'_>) -> Self {
-        self.location = op.location().clone();
-        match op.attr(Op::BLOCK) {
-            Some(block) => self.attr(Op::BLOCK, block.clone()),
-            None => self,
-        }
+    pub fn beside(self, op: Op<'_>) -> Self {
+        Self { location: op.location().clone(), block: op.block(), ..self }
     }
 }
 
 impl Module {
-    /// Makes room for about this many more ops.
-    pub fn reserve(&mut self, ops: usize) {
-        self.ops.reserve(ops);
-        self.names.reserve(ops);
-    }
-
     /// Adds a function with no arguments, results or ops.
     pub fn add_func(&mut self, name: &str, location: Location) -> Result<FuncId, Diagnostic> {
         self.claim(name, Owner::Func(self.funcs.next_key()), &location)?;
@@ -126,6 +119,7 @@ impl Module {
             results: first_result..self.values.len() as u32,
             attrs: op.attrs,
             location: op.location,
+            block: op.block,
         }))
     }
 
@@ -173,11 +167,6 @@ impl Module {
     pub fn attrs_mut(&mut self, op: OpId) -> &mut Attrs {
         self.revision += 1;
         &mut self.ops[op].attrs
-    }
-
-    /// An op's location, to change it.
-    pub fn location_mut(&mut self, op: OpId) -> &mut Location {
-        &mut self.ops[op].location
     }
 
     /// Erases an op. Its name stays taken, and the caller must rewire its users.
@@ -244,7 +233,7 @@ impl Module {
     }
 
     fn claim(&mut self, name: &str, owner: Owner, location: &Location) -> Result<NameId, Diagnostic> {
-        self.names.claim(name.into(), owner).map_err(|holder| {
+        self.names.claim(name, owner).map_err(|holder| {
             let holder = match holder {
                 Owner::Op(op) => format!("an earlier {}", self.op(op).kind().mnemonic()),
                 Owner::Func(_) => "a function".to_owned(),

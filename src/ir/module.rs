@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
-use super::names::{NameId, Names, Owner};
+use super::name_table::NameId;
+use super::names::{Names, Owner};
 use super::{Attrs, Func, KindId, Location, Op, Registry, Type};
 use crate::diagnostic::{Diagnostic, Error, Result, Source, quoted};
 
@@ -50,6 +51,7 @@ pub(super) struct OpData {
     pub results: Range<u32>,
     pub attrs: Attrs,
     pub location: Location,
+    pub block: Option<u32>,
 }
 
 /// Functions that share one namespace.
@@ -74,13 +76,18 @@ pub struct Module {
 impl Module {
     /// An empty module whose ops come from `registry`.
     pub fn new(registry: Arc<Registry>) -> Self {
+        Self::with_capacity(registry, 0)
+    }
+
+    /// The same, with room for about this many ops.
+    pub(crate) fn with_capacity(registry: Arc<Registry>, ops: usize) -> Self {
         Self {
             registry,
-            names: Names::default(),
+            names: Names::with_capacity(ops),
             funcs: PrimaryMap::new(),
-            ops: PrimaryMap::new(),
-            values: PrimaryMap::new(),
-            operands: Vec::new(),
+            ops: PrimaryMap::with_capacity(ops),
+            values: PrimaryMap::with_capacity(2 * ops),
+            operands: Vec::with_capacity(2 * ops),
             revision: 0,
             named: 0,
             source: None,

@@ -1,13 +1,9 @@
 //! The one table of names. It only grows, so no name is ever handed out twice.
 
-use std::num::NonZeroU32;
-
 use foldhash::HashMap;
-use foldhash::fast::RandomState;
-use indexmap::IndexMap;
-use indexmap::map::Entry;
 use smol_str::{SmolStr, format_smolstr};
 
+use super::name_table::{NameId, NameTable};
 use super::{FuncId, OpId};
 
 /// How a new op gets its name. It keeps that name for life.
@@ -35,62 +31,45 @@ pub(super) enum Owner {
     Erased,
 }
 
-/// One more than a position in the table.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct NameId(NonZeroU32);
-
-impl NameId {
-    fn position(self) -> usize {
-        self.0.get() as usize - 1
-    }
-}
-
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(super) struct Names {
-    owners: IndexMap<SmolStr, Owner, RandomState>,
+    owners: NameTable<Owner>,
     /// The next count to try for each numbered prefix and suffix, so that naming stays linear.
     counts: HashMap<(SmolStr, SmolStr), u32>,
 }
 
 impl Names {
-    pub fn reserve(&mut self, more: usize) {
-        self.owners.reserve(more);
+    pub fn with_capacity(names: usize) -> Self {
+        Self { owners: NameTable::with_capacity(names), counts: HashMap::default() }
     }
 
+    #[inline]
     pub fn text(&self, id: NameId) -> &str {
-        self.owners.get_index(id.position()).expect("the table only grows").0
+        self.owners.text(id)
     }
 
     pub fn owner(&self, name: &str) -> Option<Owner> {
-        self.owners.get(name).copied()
+        self.owners.get(name)
     }
 
     pub fn hand_over(&mut self, id: NameId, owner: Owner) {
-        self.owners[id.position()] = owner;
+        self.owners.set(id, owner);
     }
 
     /// Takes `name`, or says who has it.
-    pub fn claim(&mut self, name: SmolStr, owner: Owner) -> Result<NameId, Owner> {
-        match self.owners.entry(name) {
-            Entry::Occupied(taken) => Err(*taken.get()),
-            Entry::Vacant(free) => {
-                let id = NameId(NonZeroU32::MIN.saturating_add(free.index() as u32));
-                free.insert(owner);
-                Ok(id)
-            }
-        }
+    pub fn claim(&mut self, name: &str, owner: Owner) -> Result<NameId, Owner> {
+        self.owners.claim(name, owner)
     }
 
     pub fn claim_stem(&mut self, stem: &str, owner: Owner) -> NameId {
-        self.claim(stem.into(), owner)
-            .unwrap_or_else(|_| self.claim_numbered(&format!("{stem}_"), "", 1, owner))
+        self.claim(stem, owner).unwrap_or_else(|_| self.claim_numbered(&format!("{stem}_"), "", 1, owner))
     }
 
     pub fn claim_numbered(&mut self, prefix: &str, suffix: &str, first: u32, owner: Owner) -> NameId {
         let key = (prefix.into(), suffix.into());
         let mut count = self.counts.get(&key).copied().unwrap_or(first);
         loop {
-            let claimed = self.claim(format_smolstr!("{prefix}{count}{suffix}"), owner);
+            let claimed = self.claim(&format_smolstr!("{prefix}{count}{suffix}"), owner);
             count += 1;
             if let Ok(id) = claimed {
                 self.counts.insert(key, count);

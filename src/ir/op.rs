@@ -21,8 +21,6 @@ pub struct Op<'a> {
 impl<'a> Op<'a> {
     /// The attribute that gives an op's pipeline depth.
     pub const LATENCY: &'static str = "latency";
-    /// The attribute that gives the basic block an op came from.
-    pub const BLOCK: &'static str = "handshake.bb";
 
     #[inline]
     pub(super) fn new(module: &'a Module, id: OpId) -> Self {
@@ -81,6 +79,11 @@ impl<'a> Op<'a> {
         &self.data.location
     }
 
+    /// The basic block that it came from, which text gives as `handshake.bb`.
+    pub fn block(self) -> Option<u32> {
+        self.data.block
+    }
+
     /// Its operands.
     #[inline]
     pub fn operands(self) -> &'a [ValueId] {
@@ -124,7 +127,7 @@ impl<'a> Op<'a> {
         self.results().map(|value| self.module.ty(value))
     }
 
-    /// Its attributes, its name apart.
+    /// Its attributes, its name and block apart.
     pub fn attrs(self) -> &'a Attrs {
         &self.data.attrs
     }

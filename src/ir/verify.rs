@@ -70,11 +70,9 @@ fn wiring(op: Op<'_>) -> Rule {
     }
     let ports = Ports::declared(op);
     ports.verify_counts(op)?;
-    let typed =
-        ports.operands.iter().zip(op.operand_types()).chain(ports.results.iter().zip(op.result_types()));
     let mut groups = SmallVec::<[_; 4]>::new();
     let mut first = None;
-    for (name, ty) in typed {
+    for (name, ty) in ports.typed(op) {
         name.port.admit(ty).map_err(|wanted| format!("`{name}` must be {wanted}, not {ty}"))?;
         let sized =
             ty.scalar().is_none_or(|s| s != Scalar::Index && (1..=Scalar::MAX_WIDTH).contains(&s.width()));

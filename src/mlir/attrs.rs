@@ -1,6 +1,9 @@
 //! Reading attributes.
 
+use std::ops::Range;
 use std::sync::Arc;
+
+use smol_str::SmolStr;
 
 use super::cursor::{Cursor, Fault, Parsed};
 use crate::diagnostic::quoted;
@@ -13,23 +16,29 @@ impl Cursor<'_> {
     }
 
     /// The same, except that `special` may read the value of a key itself, and say so.
-    pub fn attrs_but(&mut self, mut special: impl FnMut(&mut Self, &str) -> Parsed<bool>) -> Parsed<Attrs> {
-        let start = self.position();
-        let mut entries = Vec::new();
-        if self.eat("{") {
-            self.list("}", |cursor| {
-                let key = cursor.name("the name of an attribute")?;
-                if !cursor.eat("=") {
-                    entries.push((key.into(), Attr::Unit));
-                } else if !special(cursor, &key)? {
-                    entries.push((key.into(), cursor.attr()?));
-                }
-                Ok(())
-            })?;
+    pub fn attrs_but(&mut self, special: impl FnMut(&mut Self, &str) -> Parsed<bool>) -> Parsed<Attrs> {
+        let (start, mut entries) = (self.position(), Vec::new());
+        self.entries(&mut entries, special)?;
+        Attrs::new(entries).or_else(|key| given_twice(self.since(start), &key))
+    }
+
+    /// Appends the entries of such a dictionary as they are written.
+    pub(super) fn entries(
+        &mut self,
+        entries: &mut Vec<(SmolStr, Attr)>,
+        mut special: impl FnMut(&mut Self, &str) -> Parsed<bool>,
+    ) -> Parsed<()> {
+        if !self.eat("{") {
+            return Ok(());
         }
-        entries.shrink_to_fit();
-        Attrs::new(entries).or_else(|key| {
-            Fault::new(self.since(start), format!("the attribute {} is given twice", quoted(&key)))
+        self.list("}", |cursor| {
+            let key = cursor.name("the name of an attribute")?;
+            if !cursor.eat("=") {
+                entries.push((key.into(), Attr::Unit));
+            } else if !special(cursor, &key)? {
+                entries.push((key.into(), cursor.attr()?));
+            }
+            Ok(())
         })
     }
 
@@ -141,6 +150,10 @@ impl Cursor<'_> {
             },
         )
     }
+}
+
+pub(super) fn given_twice<T>(at: Range<usize>, key: &str) -> Parsed<T> {
+    Fault::new(at, format!("the attribute {} is given twice", quoted(key)))
 }
 
 /// Whether decimal literals of this type can be turned into bits.

@@ -1,15 +1,12 @@
 //! Reading a function's ops. Values may be used above their definitions, so they are resolved last.
 
-use std::collections::hash_map::Entry;
 use std::sync::Arc;
-
-use foldhash::HashMap;
 
 use super::cursor::{Cursor, Fault, Parsed};
 use super::op::ValueRef;
 use super::statement::{Operand, Statement, Statements};
 use crate::diagnostic::{Diagnostic, Source};
-use crate::ir::{FuncId, Module, Naming, NewOp, Registry, Type, Use, ValueId};
+use crate::ir::{FuncId, Module, NameTable, Naming, NewOp, Registry, Type, Use, ValueId};
 
 /// The usual length of an op's text, to size tables by.
 pub(super) const BYTES_PER_OP: usize = 110;
@@ -28,29 +25,29 @@ pub(super) struct Reader<'a> {
 }
 
 /// The names of one function's values.
-#[derive(Default)]
-pub(super) struct Body<'a> {
+pub(super) struct Body {
     /// The first value and the number of values under each name.
-    values: HashMap<&'a str, (ValueId, u32)>,
+    values: NameTable<(ValueId, u32)>,
 }
 
 /// An operand that could not be resolved when it was read, with the type written for it.
 type Waiting<'a> = (Use, ValueRef<'a>, Option<Type>);
 
-impl<'a> Body<'a> {
-    pub fn define(&mut self, name: ValueRef<'a>, first: ValueId, count: u32) -> Parsed<()> {
-        match self.values.entry(name.name) {
-            Entry::Occupied(_) => Fault::new(name.span(), defined_twice(name.name)),
-            Entry::Vacant(entry) => {
-                entry.insert((first, count));
-                Ok(())
-            }
-        }
+impl Body {
+    /// With room for the values of the function that `text` starts in.
+    pub fn new(text: &str) -> Self {
+        let length = memchr::memmem::find(text.as_bytes(), b"handshake.func").unwrap_or(text.len());
+        Self { values: NameTable::with_capacity(length / BYTES_PER_OP) }
+    }
+
+    pub fn define(&mut self, name: ValueRef<'_>, first: ValueId, count: u32) -> Parsed<()> {
+        let claimed = self.values.claim(name.name, (first, count));
+        claimed.map(drop).or_else(|_| Fault::new(name.span(), defined_twice(name.name)))
     }
 
     /// Gives each result the id that it will get, counting from `next`, and looks the operands up.
     /// Short loops let the processor wait for several misses of its cache at once.
-    fn look_up(&mut self, batch: &mut [Statement<'a>], next: &mut u32) {
+    fn look_up(&mut self, batch: &mut [Statement<'_>], next: &mut u32) {
         for statement in batch.iter_mut() {
             let mut first = *next;
             for &(name, count) in &statement.results {
@@ -66,7 +63,7 @@ impl<'a> Body<'a> {
     }
 
     fn find(&self, operand: ValueRef<'_>) -> Result<ValueId, Unresolved> {
-        let &(first, count) = self.values.get(operand.name).ok_or(Unresolved::Undefined)?;
+        let (first, count) = self.values.get(operand.name).ok_or(Unresolved::Undefined)?;
         match operand.index < count {
             true => Ok(ValueId::from_u32(first.as_u32() + operand.index)),
             false => Err(Unresolved::Only(count)),
@@ -84,7 +81,8 @@ fn add<'a>(
     statement: Statement<'a>,
     waiting: &mut Vec<Waiting<'a>>,
 ) -> Result<(), Diagnostic> {
-    let Statement { kind, name, redefines, result_types: results, operands, attrs, location, .. } = statement;
+    let Statement { kind, name, redefines, result_types: results, operands, attrs, location, block, .. } =
+        statement;
     let known = |&Operand { value, written, .. }: &Operand<'_>| {
         let is_there = (value.as_u32() as usize) < module.value_count();
         if is_there && written.is_none_or(|written| written == module.ty(value)) {
@@ -94,7 +92,8 @@ fn add<'a>(
         }
     };
     let naming = name.as_deref().map_or(Naming::Later, Naming::Exact);
-    let new = NewOp { naming, operands: operands.iter().map(known).collect(), results, attrs, location };
+    let new =
+        NewOp { naming, operands: operands.iter().map(known).collect(), results, attrs, location, block };
     let op = module.add_kind(kind, func, new)?;
     for ((operand, &value), read) in (0..).zip(module.op(op).operands()).zip(&operands) {
         waiting.extend((value == ValueId::UNSET).then_some((Use { op, operand }, read.name, read.written)));
@@ -115,7 +114,7 @@ impl ValueRef<'_> {
 
 impl<'a> Reader<'a> {
     /// Reads ops up to and including the closing brace. One batch is read while the one before joins the module.
-    pub fn body(&mut self, func: FuncId, mut body: Body<'a>) -> Parsed<()> {
+    pub fn body(&mut self, func: FuncId, mut body: Body) -> Parsed<()> {
         let (errors_before, opened) = (self.errors.len(), self.cursor.position());
         let Self { cursor, source, registry, module, errors } = self;
         let mut text = Statements {
@@ -129,23 +128,14 @@ impl<'a> Reader<'a> {
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let mut next = module.value_count() as u32;
         text.fill(&mut read, BATCH, errors);
-        if !text.is_at_end() {
-            let rest = text.cursor.rest();
-            let length = memchr::memmem::find(rest.as_bytes(), b"handshake.func").unwrap_or(rest.len());
-            body.values.reserve(length / BYTES_PER_OP);
-        }
-        body.look_up(&mut read, &mut next);
         let mut add_all = |batch: &mut Vec<Statement<'a>>, errors: &mut Vec<_>| {
+            body.look_up(batch, &mut next);
             errors.extend(
                 batch.drain(..).filter_map(|statement| add(module, func, statement, &mut waiting).err()),
             );
         };
         while !text.is_at_end() && errors.len() < MAX_ERRORS {
-            let read_more = || {
-                text.fill(&mut reading, BATCH, &mut misread);
-                body.look_up(&mut reading, &mut next);
-            };
-            rayon::join(read_more, || add_all(&mut read, errors));
+            rayon::join(|| text.fill(&mut reading, BATCH, &mut misread), || add_all(&mut read, errors));
             errors.append(&mut misread);
             std::mem::swap(&mut read, &mut reading);
         }
@@ -166,7 +156,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn resolve(&mut self, body: &Body<'a>, waiting: Vec<Waiting<'a>>) {
+    fn resolve(&mut self, body: &Body, waiting: Vec<Waiting<'a>>) {
         for (at, operand, written) in waiting {
             let cause = match body.find(operand).map(|value| (value, self.module.ty(value))) {
                 Ok((value, defined)) => match written.filter(|&written| written != defined) {

@@ -13,9 +13,8 @@ use crate::ir::{self, Attr, Attrs, FuncId, FuncResult, Location, Module, Registr
 
 /// Reads and verifies Handshake MLIR.
 pub fn parse(source: &Arc<Source>, registry: &Arc<Registry>) -> Result<Module> {
-    let mut module = Module::new(registry.clone());
+    let mut module = Module::with_capacity(registry.clone(), source.text().len() / BYTES_PER_OP);
     module.source = Some(source.clone());
-    module.reserve(source.text().len() / BYTES_PER_OP);
     let mut reader =
         Reader { cursor: Cursor::new(source.text()), source, registry, module, errors: Vec::new() };
     if let Err(fault) = reader.file() {
@@ -83,7 +82,7 @@ impl<'a> Reader<'a> {
         let visibility = ["private", "public", "nested"].into_iter().find(|word| self.cursor.eat(word));
         let name = self.cursor.symbol()?;
         let func = self.add_func(&name, start)?;
-        let mut body = Body::default();
+        let mut body = Body::new(self.cursor.rest());
         self.arguments(func, &mut body)?;
         let results = if self.cursor.eat("->") { self.cursor.result_types()? } else { Vec::new() };
         let mut attrs = self.keyed_attrs()?;
@@ -127,7 +126,7 @@ impl<'a> Reader<'a> {
         let func = self.add_func(&name, start)?;
         self.module.func_mut(func).location.origin = origin;
         self.cursor.expect_text("({")?;
-        let (mut body, is_external) = (Body::default(), self.cursor.peek() == b'}');
+        let (mut body, is_external) = (Body::new(self.cursor.rest()), self.cursor.peek() == b'}');
         if self.cursor.peek() == b'^' {
             self.cursor.sigil_name(b'^', "a label")?;
             if self.cursor.peek() == b'(' {
@@ -163,7 +162,7 @@ impl<'a> Reader<'a> {
         self.module.add_func(name, location).or_else(|duplicate| Fault::new(at, duplicate.message()))
     }
 
-    fn arguments(&mut self, func: FuncId, body: &mut Body<'a>) -> Parsed<()> {
+    fn arguments(&mut self, func: FuncId, body: &mut Body) -> Parsed<()> {
         let module = &mut self.module;
         self.cursor.expect("(")?;
         self.cursor.list(")", |cursor| {

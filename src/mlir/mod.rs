@@ -13,7 +13,8 @@ mod types;
 pub use file::parse;
 pub use print::{print, print_op, write};
 
-/// The attribute that holds an op's name in text. In memory the name is not an attribute.
+/// The attributes that hold an op's block and name in text. In memory they are not attributes.
+const BLOCK_KEY: &str = "handshake.bb";
 const NAME_KEY: &str = "handshake.name";
 /// The function attributes that hold the names of its ports.
 const ARGUMENT_NAMES_KEY: &str = "argNames";

@@ -3,10 +3,17 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::NAME_KEY;
+use foldhash::HashMap;
+use smol_str::SmolStr;
+
+use super::attrs::given_twice;
 use super::cursor::{Cursor, Fault, Parsed};
+use super::{BLOCK_KEY, NAME_KEY};
 use crate::ir::contract::{Form, Piece, Side, Slice};
 use crate::ir::{Attr, Attrs, OpKind, Type};
+
+/// How many dictionaries are remembered for later ops to share.
+const MOST_SHARED: usize = 4096;
 
 /// `%name` or `%name#index`, before it is resolved.
 #[derive(Clone, Copy)]
@@ -20,7 +27,7 @@ pub(super) struct ValueRef<'a> {
 #[derive(Default)]
 pub(super) struct Written<'a> {
     pub name: Option<Cow<'a, str>>,
-    pub attrs: Attrs,
+    pub block: Option<u32>,
     pub operands: Vec<ValueRef<'a>>,
     pub operand_types: Vec<Option<Type>>,
     pub result_types: Vec<Option<Type>>,
@@ -29,6 +36,8 @@ pub(super) struct Written<'a> {
     types: Vec<Type>,
     /// Which of `types` go to which ports; one type goes to them all.
     bindings: Vec<(Slice, Range<usize>, bool)>,
+    entries: Vec<(SmolStr, Attr)>,
+    shared: HashMap<Vec<(SmolStr, Attr)>, Attrs>,
 }
 
 impl<'a> Written<'a> {
@@ -71,8 +80,27 @@ impl<'a> Written<'a> {
         self.bind(cursor.since(start), results)
     }
 
+    /// Its attributes, shared with earlier ops that have the same. Fails with a key that is given twice.
+    pub fn attrs(&mut self) -> Result<Attrs, SmolStr> {
+        if self.entries.is_empty() {
+            return Ok(Attrs::default());
+        } else if let Some(attrs) = self.shared.get(&self.entries) {
+            return Ok(attrs.clone());
+        } else if self.shared.len() == MOST_SHARED {
+            self.shared.clear();
+        }
+        let attrs = Attrs::new(self.entries.clone())?;
+        self.shared.insert(std::mem::take(&mut self.entries), attrs.clone());
+        Ok(attrs)
+    }
+
+    fn set(&mut self, key: &'static str, value: Attr) {
+        self.entries.push((SmolStr::new_static(key), value));
+    }
+
     fn clear(&mut self) {
-        (self.name, self.attrs) = Default::default();
+        (self.name, self.block) = (None, None);
+        self.entries.clear();
         self.operands.clear();
         self.ranks.clear();
         self.types.clear();
@@ -113,10 +141,10 @@ impl<'a> Written<'a> {
                         format!("this is not the number of its results, {results}"),
                     );
                 }
-                Piece::Int(key) => self.attrs.set(key, Attr::int(cursor.count()?.into())),
-                Piece::Symbol(key) => self.attrs.set(key, Attr::Symbol(cursor.symbol()?.into())),
+                Piece::Int(key) => self.set(key, Attr::int(cursor.count()?.into())),
+                Piece::Symbol(key) => self.set(key, Attr::Symbol(cursor.symbol()?.into())),
                 Piece::Keyword(key) => match kind.keywords.iter().position(|word| cursor.eat(word)) {
-                    Some(code) => self.attrs.set(key, Attr::int(code as u64)),
+                    Some(code) => self.set(key, Attr::int(code as u64)),
                     None => return cursor.expected(&format!("one of {}", kind.keywords.join(", "))),
                 },
             }
@@ -135,15 +163,14 @@ impl<'a> Written<'a> {
 
     fn dictionary(&mut self, cursor: &mut Cursor<'a>) -> Parsed<()> {
         let start = cursor.position();
-        let attrs = cursor.attrs_but(|cursor, key| {
-            if key == NAME_KEY && self.name.replace(cursor.string()?).is_some() {
-                return Fault::new(cursor.since(start), "it is named twice");
-            }
-            Ok(key == NAME_KEY)
-        })?;
-        self.attrs
-            .merge(attrs)
-            .or_else(|key| Fault::new(cursor.since(start), format!("the attribute `{key}` is given twice")))
+        cursor.entries(&mut self.entries, |cursor, key| {
+            let is_repeated = match key {
+                NAME_KEY => self.name.replace(cursor.string()?).is_some(),
+                BLOCK_KEY => self.block.replace(block(cursor)?).is_some(),
+                _ => return Ok(false),
+            };
+            if is_repeated { given_twice(cursor.since(start), key) } else { Ok(true) }
+        })
     }
 
     fn signature(&mut self, cursor: &mut Cursor<'a>, operands: Slice, results: Slice) -> Parsed<()> {
@@ -187,4 +214,11 @@ impl<'a> Written<'a> {
         }
         Ok(())
     }
+}
+
+fn block(cursor: &mut Cursor<'_>) -> Parsed<u32> {
+    let start = cursor.position();
+    let number = cursor.attr()?.as_count();
+    number
+        .map_or_else(|| Fault::new(cursor.since(start), format!("`{BLOCK_KEY}` must be a whole number")), Ok)
 }

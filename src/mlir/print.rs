@@ -4,7 +4,7 @@ use std::io;
 
 use super::cursor::is_word;
 use super::print_attr::Text;
-use super::{ARGUMENT_NAMES_KEY, NAME_KEY, RESULT_NAMES_KEY, VISIBILITY_KEY};
+use super::{ARGUMENT_NAMES_KEY, BLOCK_KEY, NAME_KEY, RESULT_NAMES_KEY, VISIBILITY_KEY};
 use crate::ir::contract::{Form, Piece, Side, Slice};
 use crate::ir::{Attr, Def, FuncId, Module, Op, OpId, Type, ValueId};
 use crate::parallel;
@@ -156,19 +156,22 @@ impl Printer<'_> {
         text.location(op.location());
     }
 
-    /// The dictionary, with the name in its sorted place.
+    /// The dictionary, with the block and the name in their sorted places.
     fn attrs(op: Op<'_>, form: &Form, text: &mut Text<'_>) {
         let mut separator = " {";
-        let mut name = op.name();
+        let mut separator = || std::mem::replace(&mut separator, ", ");
+        let (mut block, mut name) = (op.block(), op.name());
         for entry in op.attrs().iter().filter(|(key, _)| !form.spells(key)).map(Some).chain([None]) {
-            if let Some(name) = name.take_if(|_| entry.is_none_or(|(key, _)| key > NAME_KEY)) {
-                text.put(std::mem::replace(&mut separator, ", ")).put(NAME_KEY).put(" = ").string(name);
+            let follows = |own: &str| entry.is_none_or(|(key, _)| key > own);
+            if let Some(block) = block.take_if(|_| follows(BLOCK_KEY)) {
+                text.put(separator()).put(BLOCK_KEY).put(" = ").number(block).put(" : ui32");
             }
-            entry
-                .into_iter()
-                .for_each(|entry| text.put(std::mem::replace(&mut separator, ", ")).entry(entry));
+            if let Some(name) = name.take_if(|_| follows(NAME_KEY)) {
+                text.put(separator()).put(NAME_KEY).put(" = ").string(name);
+            }
+            entry.into_iter().for_each(|entry| text.put(separator()).entry(entry));
         }
-        text.put(if separator == ", " { "}" } else { "" });
+        text.put(if separator() == ", " { "}" } else { "" });
     }
 
     fn piece(&self, op: Op<'_>, form: &Form, piece: &Piece, text: &mut Text<'_>) {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::NAME_KEY;
+use super::attrs::given_twice;
 use super::cursor::{Cursor, Fault, Parsed};
 use super::op::{ValueRef, Written};
 use crate::diagnostic::{Diagnostic, Source, quoted};
@@ -25,6 +26,7 @@ pub(super) struct Statement<'a> {
     pub operands: SmallVec<[Operand<'a>; 2]>,
     pub attrs: Attrs,
     pub location: Location,
+    pub block: Option<u32>,
 }
 
 pub(super) struct Operand<'a> {
@@ -85,7 +87,8 @@ impl<'a> Statements<'_, 'a> {
             result_types: written.result_types.iter().flatten().copied().collect(),
             redefines: None,
             operands: written.operands.iter().zip(&written.operand_types).map(operand).collect(),
-            attrs: std::mem::take(&mut written.attrs),
+            block: written.block,
+            attrs: written.attrs().or_else(|key| given_twice(self.cursor.since(start), &key))?,
             location: self.cursor.location(start)?,
         });
         Ok(())

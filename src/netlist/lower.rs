@@ -1,4 +1,4 @@
-//! From IR to the graph, with the checks on drivers and widths.
+//! From IR to the graph, with the checks on drivers and readers.
 
 use cranelift_entity::SecondaryMap;
 use petgraph::graph::DiGraph;
@@ -85,7 +85,7 @@ impl<'m> Lowering<'m> {
     fn add_instance(&mut self, op: Op<'_>, callee: FuncId, scope: usize) -> Result<usize> {
         let module = self.netlist.module;
         if self.netlist.instances(scope).len() == MAX_DEPTH
-            || self.netlist.pins.len() > 2 * (module.value_count() + MAX_UNFOLDED)
+            || self.netlist.pins.len() + self.netlist.scopes.len() > 2 * (module.value_count() + MAX_UNFOLDED)
         {
             let limits = format!("{MAX_DEPTH} levels or {MAX_UNFOLDED} copied channels");
             return Err(op.error(format!("the hierarchy is over the limit of {limits}")).into());
@@ -135,23 +135,14 @@ impl<'m> Lowering<'m> {
     fn connect(&mut self, op: Op<'_>, operand: u32, reader: Pin, scope: usize) {
         let (module, value) = (self.netlist.module, op.operand(operand as usize));
         let (driver, is_memory) = (self.drivers[value], module.ty(value).words().is_some());
-        let wanted = match self.netlist.graph[reader.node].kind {
-            NodeKind::Unit(_) => module.ty(value),
-            NodeKind::Argument(at) => op
-                .callee()
-                .map_or(module.ty(value), |f| module.ty(module.func(f).arguments()[at as usize].value)),
-            NodeKind::Result(at) => module.func(op.func()).results[at as usize].ty,
-        };
         let cause = if self.netlist.pins[driver.position as usize] != ChannelId::end() {
             if is_memory {
                 "is a memory that another op already uses"
             } else {
                 "has another consumer, and needs a fork"
             }
-        } else if wanted != module.ty(value) {
-            "does not have the width of the port that it drives"
-        } else if is_memory && op.kind().is_terminator {
-            "is a memory, which cannot be a result"
+        } else if op.kind().is_terminator && !module.ty(value).is_handshake() {
+            "is no channel, and so cannot be a result"
         } else {
             let channel = Channel { value, into: Use { op: op.id(), operand }, scope: scope as u32 };
             let channel = self.netlist.graph.add_edge(driver.node, reader.node, channel);

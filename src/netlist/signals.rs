@@ -1,14 +1,17 @@
 //! The graph of single signals, whose edges are the combinational paths that the ops declare.
 
+use std::convert::Infallible;
+use std::ops::Range;
+
 use fixedbitset::FixedBitSet;
 use petgraph::Direction;
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
-use rayon::prelude::*;
 
 use super::{ChannelId, Netlist, NodeId};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ir::Type;
 use crate::ir::contract::{Pins, Side, Signal};
+use crate::parallel;
 
 /// A node of the [`SignalGraph`].
 pub type SignalId = NodeIndex;
@@ -25,24 +28,25 @@ impl<'n, 'm> SignalGraph<'n, 'm> {
         let signals = 3 * netlist.graph.edge_count();
         let mut this = Self { netlist, graph: DiGraph::with_capacity(signals + signals / 8, 2 * signals) };
         (0..signals).for_each(|_| _ = this.graph.add_node(()));
-        let nodes = (0..netlist.graph.node_count()).into_par_iter().with_min_len(4096).map(NodeId::new);
         // Each path is the signals up to its first mark, which it reads, and those up to its second, which it drives.
-        let add_paths = |(mut pins, mut marks): (Vec<_>, Vec<_>), node| {
-            for groups in netlist.shape(node).paths.iter().flat_map(|path| [&path.from, &path.to]) {
-                this.collect(node, groups, &mut pins);
-                marks.push(pins.len() as u32);
+        let list_paths = |nodes: Range<usize>, (pins, marks): &mut (Vec<_>, Vec<_>)| {
+            for node in nodes.map(NodeId::new) {
+                for path in &netlist.shape(node).paths {
+                    marks.push(
+                        [&path.from, &path.to].map(|groups| Self::collect(netlist, node, groups, pins)),
+                    );
+                }
             }
-            (pins, marks)
         };
-        for (pins, marks) in nodes.fold(Default::default, add_paths).collect::<Vec<_>>() {
+        let Ok(()) = parallel::in_order(netlist.graph.node_count(), list_paths, |(pins, marks)| {
             let mut start = 0;
-            for [middle, end] in
-                marks.as_chunks().0.iter().map(|path: &[u32; 2]| path.map(|mark| mark as usize))
-            {
+            for [middle, end] in marks.drain(..) {
                 this.connect(&pins[start..middle], &pins[middle..end]);
                 start = end;
             }
-        }
+            pins.clear();
+            Ok::<_, Infallible>(())
+        });
         // The outside may wait for every result before it takes any.
         for root in (0..netlist.scopes.len()).take_while(|&scope| netlist.scopes[scope].instance.is_none()) {
             let results = |signal| {
@@ -158,20 +162,24 @@ impl<'n, 'm> SignalGraph<'n, 'm> {
         error.note(format!("the loop runs through {}", names.join(", "))).into()
     }
 
-    fn collect(&self, node: NodeId, groups: &[Pins], signals: &mut Vec<SignalId>) {
+    /// Appends the signals of these pins, and returns the new length.
+    fn collect(netlist: &Netlist<'_>, node: NodeId, groups: &[Pins], signals: &mut Vec<SignalId>) -> usize {
         for pins in groups {
-            let channels = self.netlist.pins(node, pins.side);
+            let channels = netlist.pins(node, pins.side);
             for &channel in channels[pins.positions(channels.len())]
                 .iter()
                 .filter(|&&channel| channel != ChannelId::end())
             {
-                let exists = |&signal: &Signal| match self.netlist.ty(channel) {
+                let exists = |signal: Signal| match netlist.ty(channel) {
                     Type::Raw(_) => signal == Signal::Data,
                     ty => signal != Signal::Data || ty.width() > 0,
                 };
-                signals.extend(pins.signals().filter(exists).map(|signal| Self::id(channel, signal)));
+                for signal in pins.signals().filter(|&signal| exists(signal)) {
+                    signals.push(Self::id(channel, signal));
+                }
             }
         }
+        signals.len()
     }
 
     fn connect(&mut self, from: &[SignalId], to: &[SignalId]) {

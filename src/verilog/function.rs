@@ -147,24 +147,18 @@ impl Rtl<'_> {
             }
             .render_into(text)?);
         }
-        let Instance { unit, ports, .. } = Instance::of(op)?;
-        let connections = ports.iter().zip(wires);
-        let connections = connections.map(|(port, wire)| Connection {
-            port: port.name.port.name,
-            number: port.name.number,
+        let instance = Instance::of(op)?;
+        let (unit, mut connections) =
+            (&instance.unit, Vec::with_capacity(op.operands().len() + op.results().len()));
+        connections.extend(instance.ports().zip(wires).map(|((name, ty), wire)| Connection {
+            port: name.port.name,
+            number: name.number,
             wire,
-            pins: Pin::of(port.ty),
-        });
+            pins: Pin::of(ty),
+        }));
         let (module, is_clocked) = ([&self.names.prefix, unit.name.as_str()], unit.is_clocked);
-        Ok(Instantiation {
-            comment,
-            module,
-            params: &unit.params,
-            name,
-            is_clocked,
-            connections: connections.collect(),
-        }
-        .render_into(text)?)
+        Ok(Instantiation { comment, module, params: &unit.params, name, is_clocked, connections }
+            .render_into(text)?)
     }
 
     /// What the instance does not say: the op's name if that was mapped, and its place in the program.

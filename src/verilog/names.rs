@@ -1,17 +1,15 @@
 //! The identifier of every module, port, instance and wire of a design.
 
-use std::borrow::Cow;
-
 use cranelift_entity::{EntityRef, SecondaryMap};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
-use smallvec::SmallVec;
+use smol_str::{SmolStr, format_smolstr};
 
 use super::Pin;
 use super::ident::{self, identifier};
 use crate::diagnostic::{Result, quoted};
-use crate::ir::contract::PortName;
-use crate::ir::{FuncId, Module, Op, OpId, Type, ValueId};
+use crate::ir::contract::Ports;
+use crate::ir::{Def, FuncId, Module, Op, OpId, Type, ValueId};
 use crate::netlist::{ChannelId, Netlist};
 
 /// The Verilog names of one function. A port's wires are its name followed by each [`Pin`]'s suffix.
@@ -67,8 +65,10 @@ pub struct Names<'m> {
     /// What every module but the top one starts with.
     pub(super) prefix: String,
     interfaces: SecondaryMap<FuncId, Interface>,
-    instances: SecondaryMap<OpId, Cow<'m, str>>,
-    wires: Vec<Box<str>>,
+    module: &'m Module,
+    /// The ops that cannot keep their names.
+    mapped: HashMap<OpId, String>,
+    wires: Vec<SmolStr>,
 }
 
 impl<'m> Names<'m> {
@@ -87,50 +87,36 @@ impl<'m> Names<'m> {
             interfaces[func] =
                 Interface::new(module, func, if func == top { top_module.clone() } else { inner() });
         }
-        let is_free = case_blind_freedom(module, ops, &interfaces);
-        let named: Vec<_> = ops
-            .par_iter()
-            .with_min_len(4096)
-            .map(|&op| {
-                let op = module.op(op);
-                let instance = identifier(op.label(), is_free(op));
-                let wires: SmallVec<[Box<str>; 2]> = match op.callee() {
-                    // A function's ports may have any names.
-                    Some(_) => (0..op.results().len())
-                        .map(|result| format!("{instance}__out{result}").into())
-                        .collect(),
-                    None => op.ports().results.iter().map(|port| wire_name(&instance, port)).collect(),
-                };
-                (instance, wires)
-            })
-            .collect();
-        drop(is_free);
-        let mut names = Self {
-            prefix,
-            interfaces,
-            instances: SecondaryMap::with_capacity(ops.len()),
-            wires: vec![Box::default(); module.value_count()],
-        };
-        let mut mapped = HashMap::default();
-        for (op, (instance, wires)) in ops.iter().map(|&op| module.op(op)).zip(named) {
-            if let Cow::Owned(instance) = &instance
-                && let Some(other) = mapped.insert(instance.clone(), op.label())
-            {
-                return Err(op
-                    .error(format!("its Verilog identifier is also that of {}; rename one", quoted(other)))
-                    .into());
-            }
-            op.results().zip(wires).for_each(|(value, wire)| names.wires[value.index()] = wire);
-            names.instances[op.id()] = instance;
-        }
-        for &func in funcs {
-            for (argument, port) in
-                module.func(func).arguments().iter().zip(&names.interfaces[func].arguments)
-            {
-                names.wires[argument.value.index()] = port.as_str().into();
-            }
-        }
+        let mapped = mapped_instances(module, ops, &interfaces)?;
+        let mut names = Self { prefix, interfaces, module, mapped, wires: Vec::new() };
+        let values = (0..module.value_count()).into_par_iter().with_min_len(4096).map(ValueId::new);
+        names.wires = values.map_init(|| None, |last, value| names.name_wire(value, last)).collect();
         Ok(names)
+    }
+
+    /// `last` keeps one op's ports from each of its results to the next, since listing them may take long.
+    fn name_wire(&self, value: ValueId, last: &mut Option<(OpId, Ports<'m>)>) -> SmolStr {
+        let (op, position) = match self.module.def(value) {
+            Def::Argument(func, position) => {
+                return self.interfaces[func]
+                    .arguments
+                    .get(position as usize)
+                    .map(Into::into)
+                    .unwrap_or_default();
+            }
+            Def::Result(op, position) => (self.module.op(op), position),
+        };
+        if op.is_erased() {
+            return SmolStr::default();
+        } else if op.callee().is_some() {
+            // A function's ports may have any names.
+            return format_smolstr!("{}__out{position}", self.instance(op.id()));
+        }
+        last.take_if(|(other, _)| *other != op.id());
+        let port = last.get_or_insert_with(|| (op.id(), op.ports())).1.results.get(position as usize);
+        let mut digits = itoa::Buffer::new();
+        let [joint, number] = port.number.map_or(["", ""], |number| ["_", digits.format(number)]);
+        [self.instance(op.id()), "__", port.port.name, joint, number].into_iter().collect()
     }
 
     /// A function's module and ports.
@@ -140,7 +126,7 @@ impl<'m> Names<'m> {
 
     /// An op's instance.
     pub fn instance(&self, op: OpId) -> &str {
-        &self.instances[op]
+        self.mapped.get(&op).map_or_else(|| self.module.op(op).label(), String::as_str)
     }
 
     /// What a value's wires start with.
@@ -156,10 +142,24 @@ impl<'m> Names<'m> {
     }
 }
 
-fn wire_name(instance: &str, port: PortName<'_>) -> Box<str> {
-    let mut digits = itoa::Buffer::new();
-    let [joint, number] = port.number.map_or(["", ""], |number| ["_", digits.format(number)]);
-    [instance, "__", port.port.name, joint, number].concat().into()
+/// The identifier of each op that cannot keep its name.
+fn mapped_instances(
+    module: &Module,
+    ops: &[OpId],
+    interfaces: &SecondaryMap<FuncId, Interface>,
+) -> Result<HashMap<OpId, String>> {
+    let is_free = case_blind_freedom(module, ops, interfaces);
+    let ops = ops.par_iter().with_min_len(4096).map(|&op| module.op(op));
+    let renamed = ops.filter(|&op| !(is_free(op) && ident::is_legal(op.label())));
+    let mapped: Vec<_> = renamed.map(|op| (op.id(), ident::mapped(op.label()))).collect();
+    let mut owners = HashMap::default();
+    for (op, instance) in &mapped {
+        if let Some(other) = owners.insert(instance, module.op(*op).label()) {
+            let cause = format!("its Verilog identifier is also that of {}; rename one", quoted(other));
+            return Err(module.op(*op).error(cause).into());
+        }
+    }
+    Ok(mapped.into_iter().collect())
 }
 
 /// Whether an op may keep its name. Tools and file systems confuse names that differ only in case, so a name gives way

@@ -11,49 +11,23 @@ use smol_str::{SmolStr, format_smolstr};
 use super::header::Header;
 use super::{Load, Pin};
 use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::ir::contract::{Class, Frame, Param, Port, PortName, Unit};
+use crate::ir::contract::{Class, Frame, Param, Port, PortName, Ports, Unit};
 use crate::ir::{Module, Op, OpId, Type};
 
 const ADDRESS_PARAM: &str = "MEM_ADDR_W";
 const WORD_PARAM: &str = "MEM_DATA_W";
 
-/// One port of a unit's module.
-#[derive(Clone, Copy)]
-pub(super) struct UnitPort<'a> {
-    pub name: PortName<'a>,
-    pub ty: Type,
-    pub is_operand: bool,
-}
-
 /// An op's unit, with the parameters of its ports.
 pub(super) struct Instance<'a> {
+    op: Op<'a>,
+    names: Ports<'a>,
     pub unit: Unit,
-    pub has_data: bool,
-    pub ports: Vec<UnitPort<'a>>,
+    has_data: bool,
 }
 
 impl<'a> Instance<'a> {
     pub fn of(op: Op<'a>) -> Result<Self, Diagnostic> {
         let (mut unit, names) = (op.unit()?, op.ports());
-        let mut ports = Vec::with_capacity(op.operands().len() + op.results().len());
-        ports.extend(names.operands.iter().zip(op.operand_types()).map(|(name, ty)| UnitPort {
-            name,
-            ty,
-            is_operand: true,
-        }));
-        ports.extend(names.results.iter().zip(op.result_types()).map(|(name, ty)| UnitPort {
-            name,
-            ty,
-            is_operand: false,
-        }));
-        if op.kind().is_terminator {
-            let name = |number| PortName { port: Port::new("outs", Class::Any), number: Some(number) };
-            ports.extend((0..).zip(op.operand_types()).map(|(number, ty)| UnitPort {
-                name: name(number),
-                ty,
-                is_operand: false,
-            }));
-        }
         let (mut widths, mut has_data) = (0, true);
         let mut add = |name: &'static str, width: u32| {
             if !unit.params[..widths].iter().any(|param| param.0 == name) {
@@ -61,7 +35,7 @@ impl<'a> Instance<'a> {
                 widths += 1;
             }
         };
-        for &UnitPort { name, ty, .. } in &ports {
+        for (name, ty) in names.typed(op) {
             match (name.port.width, ty.address_width()) {
                 (_, Some(address)) => [(ADDRESS_PARAM, address), (WORD_PARAM, ty.width())]
                     .into_iter()
@@ -74,7 +48,14 @@ impl<'a> Instance<'a> {
         if !has_data {
             unit.name = format_smolstr!("{}_ctl", unit.name);
         }
-        Ok(Self { unit, has_data, ports })
+        Ok(Self { op, names, unit, has_data })
+    }
+
+    /// The ports of its module, operands first. A terminator has an output for each operand.
+    pub fn ports(&self) -> impl Iterator<Item = (PortName<'a>, Type)> {
+        let outputs = if self.op.kind().is_terminator { 0..self.op.operands().len() as u32 } else { 0..0 };
+        let output = |number| PortName { port: Port::new("outs", Class::Any), number: Some(number) };
+        self.names.typed(self.op).chain(outputs.map(output).zip(self.op.operand_types()))
     }
 
     fn header(&self, name: &str) -> askama::Result<String> {
@@ -82,7 +63,7 @@ impl<'a> Instance<'a> {
         if self.unit.is_clocked {
             header.clock();
         }
-        for &UnitPort { name, ty, is_operand } in &self.ports {
+        for (position, (name, ty)) in self.ports().enumerate() {
             let range = |pin: Pin| {
                 let param = match (pin.load, ty) {
                     (Load::Flag, _) => None,
@@ -95,7 +76,7 @@ impl<'a> Instance<'a> {
                     |param| format!("[{param}-1:0]"),
                 )
             };
-            header.value(&name.to_string(), ty, is_operand, range);
+            header.value(&name.to_string(), ty, position < self.op.operands().len(), range);
         }
         header.render()
     }

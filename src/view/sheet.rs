@@ -189,7 +189,7 @@ fn homes(netlist: &Netlist<'_>, outline: &Outline) -> Vec<(Option<usize>, Home)>
     };
     let is_interface = |node| has_memory(node) || netlist.op(node).is_some_and(|op| op.is::<LsqOp>());
     let is_port = |node| netlist.op(node).is_none();
-    let stated = |node| match netlist.op(node).and_then(|op| op.count(Op::BLOCK)) {
+    let stated = |node| match netlist.op(node).and_then(Op::block) {
         _ if is_interface(node) || is_port(node) && graph.neighbors_undirected(node).all(is_interface) => {
             Some(Home::Memories)
         }

@@ -78,8 +78,7 @@ fn verify_blocks(op: Op<'_>, requests: &[Request<'_>]) -> Rule {
     let mut opened = 0usize;
     for request in requests.iter().filter(|request| !from_queue(request)) {
         let current = opened.checked_sub(1).and_then(|index| blocks.get(index)).copied();
-        let elsewhere =
-            request.from.and_then(|from| from.count(Op::BLOCK)).is_some_and(|block| Some(block) != current);
+        let elsewhere = request.from.and_then(Op::block).is_some_and(|block| Some(block) != current);
         match request.role {
             Role::Store => {
                 ensure!(opened > 0, "operand {} is a store, but no count comes before it", request.operand)

@@ -95,12 +95,9 @@ pub(super) fn name_ports(requests: &[Request<'_>], control: Port<'static>, ports
 
 /// Checks an interface's channels against its ports: the class of each, and one width for each parameter.
 pub(super) fn verify_channels(op: Op<'_>) -> Rule {
-    let ports = op.ports();
-    let typed =
-        ports.operands.iter().zip(op.operand_types()).chain(ports.results.iter().zip(op.result_types()));
     let mut widths: Vec<(&str, Type)> =
         op.operand_types().take(1).filter(|ty| ty.words().is_some()).map(|ty| ("DATA_W", ty)).collect();
-    for (name, ty) in typed {
+    for (name, ty) in op.ports().typed(op) {
         ensure!(name.port.class.admits(ty), "`{name}` must be {}, not {ty}", name.port.class.description());
         ensure!(ty.extras() == Extras::NONE, "`{name}` may not have extra signals");
         let Some(parameter) = name.port.width else { continue };

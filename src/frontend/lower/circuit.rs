@@ -45,9 +45,8 @@ pub struct Circuit<'a> {
 impl<'a> Circuit<'a> {
     /// A function with the graph's inputs, an `<array>_start` for each array among them, and `start`.
     pub fn new(cfg: &'a Cfg, registry: &Arc<Registry>) -> Result<Self> {
-        let mut module = Module::new(registry.clone());
+        let mut module = Module::with_capacity(registry.clone(), 2 * cfg.nodes.len());
         module.source = cfg.source.clone();
-        module.reserve(2 * cfg.nodes.len());
         let func = module.add_func(&cfg.label.name, cfg.label.location.clone())?;
         let mut add = |label: &Label, ty| {
             let argument = module.add_argument(func, label.name.clone(), ty);
@@ -86,11 +85,7 @@ impl<'a> Circuit<'a> {
         results: impl IntoIterator<Item = Type>,
     ) -> NewOp<'l> {
         let naming = if label.name.is_empty() { Naming::Later } else { Naming::Stem(&label.name) };
-        let op = NewOp { naming, location: label.location.clone(), ..NewOp::new(operands, results) };
-        match self.block {
-            Some(block) => op.attr(Op::BLOCK, Attr::Number(u64::from(block).into(), Scalar::Unsigned(32))),
-            None => op,
-        }
+        NewOp { naming, location: label.location.clone(), block: self.block, ..NewOp::new(operands, results) }
     }
 
     /// Adds a `T`.

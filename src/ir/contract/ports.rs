@@ -1,6 +1,7 @@
 //! An op's ports: their names, what they accept, and the Verilog parameter that sizes them.
 
 use std::fmt;
+use std::ops::Range;
 
 use super::{Rule, ensure};
 use crate::ir::{Op, Type};
@@ -127,8 +128,8 @@ pub struct PortList<'a> {
     /// Ports as the definition declares them, and the size of the group among them.
     declared: &'a [Port<'a>],
     group: u32,
-    /// Further runs: the first port of each, and its length.
-    pushed: Vec<(PortName<'a>, u32)>,
+    /// Further runs: the first port of each, and its positions among these.
+    pushed: Vec<(PortName<'a>, Range<u32>)>,
 }
 
 impl<'a> PortList<'a> {
@@ -149,57 +150,38 @@ impl<'a> PortList<'a> {
         Ok(())
     }
 
-    #[inline]
-    fn run(&self, index: usize) -> Option<(PortName<'a>, u32)> {
-        match self.declared.get(index) {
-            Some(&port) if port.least.is_some() => Some((PortName { port, number: Some(0) }, self.group)),
-            Some(&port) => Some((PortName { port, number: None }, 1)),
-            None => self.pushed.get(index - self.declared.len()).copied(),
-        }
-    }
-
     /// Appends a port with no number.
     pub fn push(&mut self, port: Port<'a>) {
-        self.pushed.push((PortName { port, number: None }, 1));
+        self.push_run(PortName { port, number: None }, 1);
     }
 
     /// Appends ports with these numbers.
-    pub fn push_numbered(&mut self, port: Port<'a>, numbers: std::ops::Range<usize>) {
-        self.pushed.push((PortName { port, number: Some(numbers.start as u32) }, numbers.len() as u32));
+    pub fn push_numbered(&mut self, port: Port<'a>, numbers: Range<usize>) {
+        self.push_run(PortName { port, number: Some(numbers.start as u32) }, numbers.len() as u32);
     }
 
-    /// The ports in order.
-    #[inline]
-    pub fn iter(&self) -> impl Iterator<Item = PortName<'a>> {
-        let (mut index, mut step) = (0, 0);
-        std::iter::from_fn(move || {
-            loop {
-                let (first, count) = self.run(index)?;
-                if step < count {
-                    step += 1;
-                    return Some(first.plus(step - 1));
-                }
-                (index, step) = (index + 1, 0);
-            }
-        })
+    fn push_run(&mut self, first: PortName<'a>, length: u32) {
+        let start = self.pushed.last().map_or(0, |(_, run)| run.end);
+        self.pushed.push((first, start..start + length));
     }
 
     /// The port at a position.
+    #[inline]
     pub fn get(&self, position: usize) -> PortName<'a> {
         let mut step = position as u32;
-        for (first, count) in (0..).map_while(|index| self.run(index)) {
+        for &port in self.declared {
+            let count = port.least.map_or(1, |_| self.group);
             if step < count {
-                return first.plus(step);
+                return PortName { port, number: port.least.map(|_| step) };
             }
             step -= count;
         }
-        PortName { port: Port::new("port", Class::Any), number: Some(position as u32) }
-    }
-}
-
-impl PortName<'_> {
-    fn plus(self, step: u32) -> Self {
-        Self { number: self.number.map(|number| number + step), ..self }
+        match self.pushed.get(self.pushed.partition_point(|(_, run)| run.end <= step)) {
+            Some((first, run)) => {
+                PortName { number: first.number.map(|number| number + step - run.start), ..*first }
+            }
+            None => PortName { port: Port::new("port", Class::Any), number: Some(position as u32) },
+        }
     }
 }
 
@@ -212,7 +194,17 @@ pub struct Ports<'a> {
     pub results: PortList<'a>,
 }
 
-impl Ports<'_> {
+impl<'a> Ports<'a> {
+    /// Each operand and then each result of the op whose ports these are, with its type.
+    #[inline]
+    pub(crate) fn typed(&self, op: Op<'a>) -> impl Iterator<Item = (PortName<'a>, Type)> {
+        let operands = op.operands().len();
+        (0..operands + op.results().len()).map(move |position| match position.checked_sub(operands) {
+            None => (self.operands.get(position), op.operand_type(position)),
+            Some(result) => (self.results.get(result), op.result_type(result)),
+        })
+    }
+
     /// The ports that the op's definition declares.
     #[inline]
     pub(crate) fn declared(op: Op<'_>) -> Self {

@@ -21,7 +21,7 @@ pub(super) fn outline(netlist: &Netlist<'_>, outline: &mut Outline) {
         .collect();
     heads.sort_by_key(|(.., blocks)| Reverse(blocks.len()));
     let mut loop_of_block = HashMap::<_, usize>::default();
-    let block_of = |node, op: Op<'_>| (netlist.scope_of(node), op.count(Op::BLOCK));
+    let block_of = |node, op: Op<'_>| (netlist.scope_of(node), op.block());
     for (header, op, entries, blocks) in heads {
         let parent = loop_of_block.get(&block_of(header, op)).copied();
         let depth = parent.map_or(1, |parent| outline.loops[parent].depth + 1);

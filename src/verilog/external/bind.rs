@@ -159,7 +159,7 @@ impl<'a> Choice<'a> {
         let mut theirs = BTreeMap::<String, Vec<(usize, String)>>::new();
         let mut connect = |port, place, pin| theirs.entry(port).or_default().push((place, pin));
         CLOCK_AND_RESET.into_iter().for_each(|pin| connect(self.component.rename(pin), 0, pin.into()));
-        for (port, ty) in ports(op).filter(|(_, ty)| ty.is_handshake()) {
+        for (port, ty) in ports(op).into_iter().filter(|(_, ty)| ty.is_handshake()) {
             let name = self.component.rename(&port);
             let packed = name.rsplit_once('_').filter(|_| self.component.io_kind == IoKind::Hierarchical);
             let (base, place) =

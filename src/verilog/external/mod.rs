@@ -28,11 +28,8 @@ pub(super) fn is_external(op: Op<'_>) -> bool {
 }
 
 /// The name and the type of each operand and then each result.
-fn ports(op: Op<'_>) -> impl Iterator<Item = (String, Type)> {
-    let ports = op.ports();
-    let names: Vec<_> =
-        ports.operands.iter().chain(ports.results.iter()).map(|port| port.to_string()).collect();
-    names.into_iter().zip(op.operand_types().chain(op.result_types()))
+fn ports(op: Op<'_>) -> Vec<(String, Type)> {
+    op.ports().typed(op).map(|(port, ty)| (port.to_string(), ty)).collect()
 }
 
 #[derive(Template)]
@@ -58,7 +55,7 @@ impl<'a> Instantiation<'a> {
 
         let mut free: HashMap<_, _> =
             CLOCK_AND_RESET.iter().map(|&pin| (pin.to_owned(), pin.to_owned())).collect();
-        for ((port, ty), wire) in ports(op).zip(wires) {
+        for ((port, ty), wire) in ports(op).into_iter().zip(wires) {
             ensure!(
                 ty.is_handshake(),
                 "an external function takes only channels, but {} is {ty}",
