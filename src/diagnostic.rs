@@ -13,7 +13,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Errors past this many are counted and not shown.
-const MOST_SHOWN: usize = 20;
+pub(crate) const MOST_SHOWN: usize = 20;
 /// Keeps every offset within a [`Span`].
 const MAX_SOURCE_BYTES: u64 = 2 << 30;
 
@@ -25,11 +25,14 @@ pub struct Source {
 }
 
 impl Source {
-    /// A text that messages will call `name`. A byte-order mark is dropped.
+    /// A text that messages will call `name`. A byte-order mark is dropped, and lines that all end in CR get LF.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
         let mut text = text.into();
         if text.starts_with('\u{feff}') {
             text.remove(0);
+        }
+        if !text.contains('\n') {
+            text = text.replace('\r', "\n");
         }
         Arc::new(Self { name: name.into(), text })
     }
@@ -198,6 +201,26 @@ impl fmt::Debug for Error {
 
 impl std::error::Error for Error {}
 
+/// What a reader of text gives. The error is boxed because results are many and errors are few.
+pub(crate) type Parsed<T> = Result<T, Box<Fault>>;
+
+/// A syntax error, in a text that its finder need not know the name of.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    pub at: Range<usize>,
+    pub message: String,
+}
+
+impl Fault {
+    pub fn within(self, source: &Arc<Source>) -> Diagnostic {
+        Diagnostic::new(self.message).at(source, self.at)
+    }
+}
+
+pub(crate) fn fault<T>(at: Range<usize>, message: impl Into<String>) -> Parsed<T> {
+    Err(Box::new(Fault { at, message: message.into() }))
+}
+
 /// Says which file an outside failure concerns.
 pub(crate) trait OnPath<T> {
     fn on(self, verb: &str, path: &Path) -> Result<T>;
@@ -207,6 +230,14 @@ impl<T, E: Display> OnPath<T> for Result<T, E> {
     fn on(self, verb: &str, path: &Path) -> Result<T> {
         self.map_err(|error| Error::new(format!("cannot {verb} {}: {error}", path.display())))
     }
+}
+
+/// The known names by their distance from one that is not known, nearest first.
+pub(crate) fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Vec<(usize, &'a str)> {
+    let name = &name[..name.floor_char_boundary(100)];
+    let mut ranked: Vec<_> = known.map(|known| (strsim::osa_distance(known, name), known)).collect();
+    ranked.sort_unstable();
+    ranked
 }
 
 /// A user's name as it stands in a message: quoted, and on one line.

@@ -5,7 +5,7 @@
 //! | Build a file of any kind, and write the result | [`flow`] |
 //! | Read, edit and print IR | [`mlir`], [`ir`], [`dialect`], [`passes`] |
 //! | Run it | [`sim`] |
-//! | Time it | [`timing`] |
+//! | Time it | [`timing`], [`throughput`] |
 //! | Add an op, and keep the command line | [`ir::contract`], [`cli::main`]; see `examples/custom_op.rs` |
 //!
 //! From text to Verilog names:
@@ -30,7 +30,7 @@
 //!
 //! ```
 //! use std::sync::Arc;
-//! use handloom::flow::{self, Design, Options};
+//! use handloom::flow::{Design, Options};
 //! use handloom::sim::{Settings, Status, Verdict, interpreter, vectors};
 //! use handloom::{dialect, timing::Timing, verilog::Rtl};
 //!
@@ -48,7 +48,7 @@
 //! assert_eq!(Verdict::new(&netlist, &calls, &outcome).status, Status::Pass);
 //! assert!(Timing::new(&netlist, &design.context.device)?.period() <= 8.0);
 //!
-//! flow::write(&Rtl::new(&netlist)?, &folder.path().join("out"))?;
+//! design.write(&Rtl::new(&netlist)?, &folder.path().join("out"))?;
 //! assert!(folder.path().join("out/rtl/total.sv").exists());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -70,6 +70,7 @@ pub mod passes;
 mod placement;
 pub mod sim;
 mod synth;
+pub mod throughput;
 pub mod timing;
 pub mod tools;
 pub mod verilog;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use rayon::prelude::*;
 
@@ -27,23 +27,42 @@ fn fill(file: &File, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io
 pub fn replace_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     // A link is followed, and a device or a pipe is written to, not replaced.
     let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    if path.exists() && !path.is_file() {
+    if path.symlink_metadata().is_ok() && !path.is_file() {
         return File::create(path).and_then(|file| fill(&file, write)).on("write", path);
     }
     let folder = target.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder).on("create", folder)?;
     let staged = tempfile::Builder::new().make_in(folder, |path| File::create_new(path)).on("write", path)?;
     fill(staged.as_file(), write).on("write", path)?;
+    if let Ok(earlier) = target.metadata() {
+        staged.as_file().set_permissions(earlier.permissions()).on("write", path)?;
+    }
     staged.persist(&target).on("write", path).map(drop)
 }
 
-/// Makes `files` the output in `folder`. Our files from earlier runs are removed; no other file is touched.
-pub fn replace_files(folder: &Path, files: &[(String, Contents<'_>)]) -> Result<()> {
+/// Whether a file exists and is one of these, by whatever path.
+fn is_among(file: &Path, others: &[PathBuf]) -> bool {
+    file.canonicalize()
+        .is_ok_and(|file| others.iter().any(|other| other.canonicalize().is_ok_and(|other| other == file)))
+}
+
+/// Fails if writing `file` would destroy one of `inputs`.
+pub fn spare(file: &Path, inputs: &[PathBuf]) -> Result<()> {
+    match file.is_file() && is_among(file, inputs) {
+        true => Err(Error::new(format!("{} is an input, and would be written over", file.display()))
+            .note("choose another name")),
+        false => Ok(()),
+    }
+}
+
+/// Makes `files` the output in `folder`. Our files from earlier runs are removed, unless they are now `inputs`. No
+/// other file is touched.
+pub fn replace_files(folder: &Path, files: &[(String, Contents<'_>)], inputs: &[PathBuf]) -> Result<()> {
     fs::create_dir_all(folder).on("create", folder)?;
     // Two runs into one folder take turns.
     let _lock = File::open(folder).and_then(|file| file.lock().map(|()| file)).on("lock", folder)?;
     let staging = folder.join(STAGING);
-    let result = stage(&staging, files).and_then(|()| install(folder, &staging, files));
+    let result = stage(&staging, files).and_then(|()| install(folder, &staging, files, inputs));
     fs::remove_dir_all(&staging).ok();
     result
 }
@@ -57,7 +76,12 @@ fn stage(staging: &Path, files: &[(String, Contents<'_>)]) -> Result<()> {
     })
 }
 
-fn install(folder: &Path, staging: &Path, files: &[(String, Contents<'_>)]) -> Result<()> {
+fn install(
+    folder: &Path,
+    staging: &Path,
+    files: &[(String, Contents<'_>)],
+    inputs: &[PathBuf],
+) -> Result<()> {
     let manifest = folder.join(MANIFEST);
     let listed = fs::read_to_string(&manifest).unwrap_or_default();
     let is_inside = |name: &&str| {
@@ -84,7 +108,11 @@ fn install(folder: &Path, staging: &Path, files: &[(String, Contents<'_>)]) -> R
     };
     list(&(&old | &new))?;
     moves.iter().try_for_each(|(_, from, to)| fs::rename(from, to).on("write", to))?;
-    for stale in old.difference(&new).map(|name| folder.join(name)).filter(|stale| stale.is_file()) {
+    for stale in old
+        .difference(&new)
+        .map(|name| folder.join(name))
+        .filter(|stale| stale.is_file() && !is_among(stale, inputs))
+    {
         fs::remove_file(&stale).on("remove", &stale)?;
     }
     list(&new)

@@ -49,9 +49,9 @@ fn assert_in_order(outcome: &Outcome, calls: &[Call], queue: &Queue) {
     }
 }
 
-fn lint(rtl: &Rtl<'_>) {
+fn lint(design: &Design, rtl: &Rtl<'_>) {
     let folder = tempfile::tempdir().unwrap();
-    flow::write(rtl, folder.path()).unwrap();
+    design.write(rtl, folder.path()).unwrap();
     for tool in ["verilator --lint-only -Wall -f", "iverilog -g2012 -tnull -f"] {
         let words: Vec<_> = tool.split(' ').chain(["trial.f"]).collect();
         let output = Command::new(words[0]).args(&words[1..]).current_dir(&folder).output().unwrap();
@@ -64,7 +64,7 @@ fn check_rtl(queue: Queue) {
     let (design, calls) = prepare(&queue, 100, &mut fastrand::Rng::with_seed(1));
     let netlist = design.netlist().unwrap();
     let rtl = Rtl::new(&netlist).unwrap();
-    lint(&rtl);
+    lint(&design, &rtl);
     for settings in [None, Some(1)].map(settings) {
         let outcome = verilator::run(&rtl, &calls, settings, &Default::default()).unwrap();
         assert_in_order(&outcome, &calls, &queue);

@@ -7,8 +7,8 @@ use super::{Input, Report};
 use crate::diagnostic::{Error, Result};
 use crate::flow::{self, Annotated, Matched};
 use crate::ir::Registry;
+use crate::output;
 use crate::timing::AnnotationFile;
-use crate::{mlir, output};
 
 /// Attach a timing report, or an annotation file, to ops by name
 ///
@@ -27,6 +27,7 @@ pub(super) struct Annotate {
 
 impl Annotate {
     pub fn run(self, registry: &Arc<Registry>) -> Result<Report> {
+        output::spare(&self.output, &[self.input.files(), vec![self.report.clone()]].concat())?;
         let file = AnnotationFile::read(&self.report)?;
         let module = flow::read(&self.input.input, registry, &self.input.options)?;
         let Annotated { module, matched, figures } = Annotated::new(module, file, &self.input.options)?;
@@ -35,8 +36,10 @@ impl Annotate {
                 figures.ok_or_else(|| Error::new("buffering properties can be written only as IR"))?;
             matched.applied.stale.iter().for_each(|(name, _)| _ = figures.ops.remove(name));
             output::replace_file(&self.output, |out| figures.write(out))?;
+        } else if self.output.as_os_str() == "-" {
+            return Report::of_ir(&module, None);
         } else {
-            output::replace_file(&self.output, |out| mlir::write(&module, out))?;
+            Report::of_ir(&module, Some(&self.output))?;
         }
         Ok(Report::success(matched.to_string(), matched_json(&matched)))
     }

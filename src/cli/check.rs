@@ -17,10 +17,9 @@ pub(super) struct Check {
 impl Check {
     pub fn run(self, registry: &Arc<Registry>) -> Result<Report> {
         let module = flow::read(&self.input.input, registry, &self.input.options)?;
-        if let Some(top) = &self.input.options.top {
-            module.top(Some(top))?;
-        }
         let (functions, ops) = (module.funcs().count(), module.ops().count());
+        self.input.options.context()?;
+        self.input.complete(module)?;
         let text = format!(
             "{} is valid: {ops} ops in {functions} function{}",
             self.input.input.display(),

@@ -3,11 +3,13 @@ use std::sync::Arc;
 
 use serde_json::json;
 
+use super::timing::clock;
 use super::{Input, Report};
 use crate::diagnostic::Result;
-use crate::flow;
 use crate::ir::Registry;
+use crate::output::spare;
 use crate::passes::placed_period;
+use crate::timing::{Timing, rounded};
 use crate::verilog::Rtl;
 
 /// Write SystemVerilog, the IR as built, and the map from op names to instances
@@ -37,19 +39,32 @@ impl Compile {
         if self.wrapper {
             rtl.add_wrapper()?;
         }
-        flow::write(&rtl, &self.output)?;
+        self.depfile.iter().try_for_each(|file| spare(file, &design.inputs))?;
+        design.write(&rtl, &self.output)?;
         let (top, ops, files) = (rtl.top(), design.module.ops().count(), rtl.files().len());
         if let Some(file) = &self.depfile {
             design.write_depfile(file, &self.output.join(format!("{top}.f")))?;
         }
-        let (is_scheduled, period) = (design.is_scheduled(), placed_period(design.module.func(design.top)));
-        let style = if is_scheduled { "on a fixed schedule" } else { "with handshakes" };
-        let clock = period.map(|period| format!(" for {period:.2} ns")).unwrap_or_default();
-        let text = format!(
+        // Timing would double the cost of a circuit that is only written out as it was given.
+        let is_timed = placed_period(design.module.func(design.top)).or(design.context.period).is_some();
+        let timing = is_timed.then(|| Timing::new(&netlist, &design.context.device)).transpose()?;
+        let (period, target) = (timing.map(|timing| rounded(timing.period())), design.context.period);
+        let style = if design.is_scheduled() { "on a fixed schedule" } else { "with handshakes" };
+        let clock = period.map(|period| format!(" for {}", clock(period, target))).unwrap_or_default();
+        let mut text = format!(
             "{top}: {ops} ops {style}{clock}, in {files} modules, written to {}",
             self.output.display()
         );
-        let json = json!({ "top": top, "ops": ops, "modules": files, "scheduled": is_scheduled, "period_ns": period });
+        text.extend(design.declined.iter().map(|cause| format!("\nit has no fixed schedule: {cause}")));
+        let json = json!({
+            "top": top,
+            "ops": ops,
+            "modules": files,
+            "scheduled": design.is_scheduled(),
+            "unscheduled_because": design.declined,
+            "period_ns": period,
+            "met": period.zip(target).map(|(period, target)| rounded(target - period) >= 0.0),
+        });
         // As with the design, the end of the process frees this sooner.
         std::mem::forget(rtl);
         Ok(Report::success(text, json))

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::diagnostic::quoted;
 use crate::netlist::{Netlist, NodeId};
-use crate::timing::throughput::{Interval, Limit, LoopPace, Pace};
+use crate::throughput::{Interval, Limit, LoopPace, Pace};
 
 /// A longer cycle is shown by the ops on it that take time.
 const MAX_LISTED: usize = 16;

@@ -14,7 +14,7 @@ mod timing;
 mod view;
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -23,8 +23,11 @@ use serde_json::{Value, json};
 
 use crate::diagnostic::Result;
 use crate::flow::{self, Design};
-use crate::ir::Registry;
-use crate::tools;
+use crate::ir::{Module, Registry};
+use crate::output::replace_file;
+use crate::timing::AnnotationFile;
+use crate::verilog::bind_externals;
+use crate::{mlir, tools};
 
 #[derive(Parser)]
 #[command(
@@ -75,6 +78,33 @@ impl Input {
         design.matched.iter().for_each(|matched| _ = writeln!(std::io::stderr(), "annotations: {matched}"));
         Ok(Box::leak(Box::new(design)))
     }
+
+    /// Gives IR the top function, the externals and the annotations of the options, and builds nothing.
+    fn complete(&self, mut module: Module) -> Result<Module> {
+        if let Some(top) = &self.options.top {
+            module.keep_only(module.top(Some(top))?);
+        }
+        if !self.options.rtl_config.is_empty() {
+            bind_externals(&mut module, &self.options.rtl_config)?;
+        }
+        let Some(file) = &self.options.annotations else { return Ok(module) };
+        let options = flow::Options { annotations: None, ..self.options.clone() };
+        let annotated = flow::Annotated::new(module, AnnotationFile::read(file)?, &options)?;
+        writeln!(std::io::stderr(), "annotations: {}", annotated.matched).ok();
+        Ok(annotated.module)
+    }
+
+    /// The files that the command line names, but for the input if that is IR, which may be rewritten in place.
+    fn files(&self) -> Vec<PathBuf> {
+        let input =
+            Some(&self.input).filter(|input| input.extension().is_none_or(|extension| extension != "mlir"));
+        input
+            .into_iter()
+            .chain(&self.options.rtl_config)
+            .cloned()
+            .chain(self.options.figure_files())
+            .collect()
+    }
 }
 
 /// What a command has to say, both ways.
@@ -88,6 +118,15 @@ impl Report {
     fn success(text: String, mut json: Value) -> Self {
         json["status"] = "pass".into();
         Self { text, json, succeeded: true }
+    }
+
+    /// Writes IR to a file, or else holds it to be printed, as it does for `-`.
+    fn of_ir(module: &Module, file: Option<&Path>) -> Result<Self> {
+        let Some(file) = file.filter(|file| file.as_os_str() != "-") else {
+            let text = mlir::print(module);
+            return Ok(Self::success(text.clone(), json!({ "ir": text })));
+        };
+        replace_file(file, |out| mlir::write(module, out)).map(|()| Self::success(String::new(), json!({})))
     }
 }
 

@@ -1,18 +1,15 @@
-use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::ValueEnum;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use serde_json::json;
 
 use super::{Input, Report};
 use crate::diagnostic::Result;
 use crate::ir::Registry;
 use crate::optimise::Step;
 use crate::passes::{self, Pass};
-use crate::timing::AnnotationFile;
-use crate::{flow, mlir, output};
+use crate::{flow, output};
 
 /// Run passes and print the IR; with no pass, a round trip
 #[derive(clap::Args)]
@@ -52,27 +49,13 @@ impl Opt {
                 Named::Pass(pass) => passes.push(pass),
             }
         }
+        self.output.iter().try_for_each(|file| output::spare(file, &self.input.files()))?;
         let mut module = flow::read(&self.input.input, registry, &self.input.options)?;
         if passes.first().is_some_and(|first| first.name != passes::VERIFY_NAMES.name) {
             module.name_all();
         }
-        if let Some(top) = &self.input.options.top {
-            module.keep_only(module.top(Some(top))?);
-        }
-        if let Some(file) = &self.input.options.annotations {
-            let options = flow::Options { annotations: None, ..self.input.options.clone() };
-            let annotated = flow::Annotated::new(module, AnnotationFile::read(file)?, &options)?;
-            writeln!(std::io::stderr(), "annotations: {}", annotated.matched).ok();
-            module = annotated.module;
-        }
+        let mut module = self.input.complete(module)?;
         passes::run(&mut module, &passes, &self.input.options.context()?)?;
-        match self.output.filter(|path| path.as_os_str() != "-") {
-            Some(path) => output::replace_file(&path, |out| mlir::write(&module, out))
-                .map(|()| Report::success(String::new(), json!({}))),
-            None => {
-                let text = mlir::print(&module);
-                Ok(Report::success(text.clone(), json!({ "ir": text })))
-            }
-        }
+        Report::of_ir(&module, self.output.as_deref())
     }
 }

@@ -5,7 +5,7 @@ use crate::diagnostic::Result;
 use crate::netlist::Netlist;
 use crate::output::replace_file;
 use crate::sim::{Meter, Profiler, Settings, Verdict};
-use crate::timing::AnnotationFile;
+use crate::timing::{AnnotationFile, Entry};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Observing", about = None, long_about = None)]
@@ -19,12 +19,13 @@ pub(super) struct Profiling {
 fn profile_path(text: &str) -> Result<PathBuf, &'static str> {
     let path = Path::new(text);
     let has_contents = path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
-    if !has_contents || matches!(AnnotationFile::read(path), Ok(AnnotationFile::Figures(_))) {
-        Ok(path.into())
-    } else {
-        Err(
-            "this file exists and holds no annotations; put --profile after the input, or choose another name",
-        )
+    let is_counts = |entry: &Entry| entry.delays.is_empty() && entry.area.is_empty();
+    match has_contents.then(|| AnnotationFile::read(path)) {
+        None => Ok(path.into()),
+        Some(Ok(AnnotationFile::Figures(earlier))) if earlier.ops.values().all(is_counts) => Ok(path.into()),
+        Some(_) => Err(
+            "this file exists and holds more than a profile; put --profile after the input, or choose another name",
+        ),
     }
 }
 

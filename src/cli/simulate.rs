@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::profile::Profiling;
@@ -6,8 +6,9 @@ use super::{Input, Report};
 use crate::diagnostic::Result;
 use crate::flow::Design;
 use crate::ir::Registry;
+use crate::output::{replace_file, spare};
 use crate::sim::verilator::{self, Probes};
-use crate::sim::{Call, Settings, Status, Verdict, interpreter, native, vectors};
+use crate::sim::{Call, Ending, Outcome, Settings, Status, Verdict, interpreter, native, vectors};
 use crate::verilog::Rtl;
 
 /// Where the arguments and the right answers come from; by default, from a C file's own `main`.
@@ -27,17 +28,34 @@ pub(super) struct Data {
 
 impl Data {
     pub fn is_given(&self) -> bool {
-        self.vectors.is_some() || self.inputs.is_some()
+        self.vectors.is_some() || self.inputs.is_some() || self.expect.is_some()
     }
 
     pub fn calls(&self, Design { module, top, c, .. }: &Design) -> Result<Vec<Call>> {
-        if let (Some(unit), None, None, None) = (c, &self.vectors, &self.inputs, &self.expect) {
+        if let Some(unit) = c.as_ref().filter(|_| !self.is_given()) {
             return native::calls(unit, module.func(*top));
         }
         Ok(vec![match &self.vectors {
             Some(folder) => vectors::from_folder(module, *top, folder)?,
             None => vectors::from_json(module, *top, self.inputs.as_deref(), self.expect.as_deref())?,
         }])
+    }
+}
+
+#[derive(Clone, Copy, clap::Args)]
+#[command(next_help_heading = "Running", about = None, long_about = None)]
+pub(super) struct Running {
+    /// Delay the arguments and stall the results at random, from this seed
+    #[arg(long, value_name = "SEED")]
+    stall: Option<u32>,
+    /// Give up after this many cycles
+    #[arg(long, value_name = "N", default_value_t = Settings::default().max_cycles)]
+    max_cycles: u64,
+}
+
+impl Running {
+    pub fn settings(self) -> Settings {
+        Settings { stall: self.stall, max_cycles: self.max_cycles }
     }
 }
 
@@ -58,8 +76,11 @@ pub(super) struct Run {
     input: Input,
     #[command(flatten)]
     data: Data,
+    /// Write the results and arrays after the last call, in the form that --expect reads
+    #[arg(long, value_name = "FILE", help_heading = "Data")]
+    outputs: Option<PathBuf>,
     #[command(flatten)]
-    settings: Settings,
+    running: Running,
     #[command(flatten)]
     profiling: Profiling,
 }
@@ -67,10 +88,21 @@ pub(super) struct Run {
 impl Run {
     pub fn run(self, registry: &Arc<Registry>) -> Result<Report> {
         let design = self.input.design(registry)?;
-        let (netlist, calls) = (design.netlist()?, self.data.calls(design)?);
-        self.profiling.around(&netlist, self.settings, |meter| {
-            Ok(Verdict::new(&netlist, &calls, &interpreter::measure(&netlist, &calls, self.settings, meter)?))
+        let (netlist, calls, settings) =
+            (design.netlist()?, self.data.calls(design)?, self.running.settings());
+        self.profiling.around(&netlist, settings, |meter| {
+            let outcome = interpreter::measure(&netlist, &calls, settings, meter)?;
+            self.write_outputs(design, &outcome).map(|()| Verdict::new(&netlist, &calls, &outcome))
         })
+    }
+
+    fn write_outputs(&self, design: &Design, outcome: &Outcome) -> Result<()> {
+        let last = outcome.outputs.last().filter(|_| outcome.ending == Ending::Finished);
+        let (Some(file), Some(outputs)) = (&self.outputs, last) else { return Ok(()) };
+        let data = [&self.data.inputs, &self.data.expect].into_iter().flatten();
+        spare(file, &design.inputs.iter().chain(data).cloned().collect::<Vec<_>>())?;
+        let json = outputs.json(&design.module, design.module.func(design.top));
+        replace_file(file, |out| writeln!(out, "{json}"))
     }
 }
 
@@ -82,8 +114,24 @@ impl Run {
 pub(super) struct Sim {
     #[command(flatten)]
     run: Run,
-    #[command(flatten)]
-    probes: Probes,
+    /// Write a VCD waveform of every signal [default: trace.vcd]
+    #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "trace.vcd", value_parser = waveform_path)]
+    #[arg(help_heading = "Observing")]
+    trace: Option<PathBuf>,
+    /// Fail if any op withdraws or changes a token before it is taken
+    #[arg(long, help_heading = "Observing")]
+    check_protocol: bool,
+}
+
+/// The file name is optional, so the word after `--trace` could be the input, which must not be written over.
+fn waveform_path(text: &str) -> Result<PathBuf, &'static str> {
+    let path = Path::new(text);
+    let is_waveform = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vcd"));
+    if is_waveform || !path.exists() {
+        Ok(path.into())
+    } else {
+        Err("this file exists and is no .vcd; put --trace after the input")
+    }
 }
 
 impl Sim {
@@ -91,8 +139,11 @@ impl Sim {
         let design = self.run.input.design(registry)?;
         let netlist = design.netlist()?;
         let (rtl, calls) = (Rtl::new(&netlist)?, self.run.data.calls(design)?);
-        self.run.profiling.around(&netlist, self.run.settings, |meter| {
-            let outcome = verilator::measure(&rtl, &calls, self.run.settings, &self.probes, meter)?;
+        let (settings, probes) =
+            (self.run.running.settings(), Probes { trace: self.trace, check_protocol: self.check_protocol });
+        self.run.profiling.around(&netlist, settings, |meter| {
+            let outcome = verilator::measure(&rtl, &calls, settings, &probes, meter)?;
+            self.run.write_outputs(design, &outcome)?;
             verilator::judge(&rtl, calls, &outcome)
         })
     }

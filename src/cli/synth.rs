@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use serde_json::{Map, json};
 
-use super::timing::{clock, path_json, path_table, rounded};
+use super::timing::{clock, path_json, path_table};
 use super::{Input, Report};
 use crate::diagnostic::Result;
 use crate::ir::Registry;
 use crate::synth::{self, Area, Synthesis};
-use crate::timing::Timing;
+use crate::timing::{Timing, rounded};
 
 /// Run Yosys and nextpnr, and report area and clock by op name
 ///

@@ -8,8 +8,8 @@ use super::{Input, Report};
 use crate::diagnostic::Result;
 use crate::ir::Registry;
 use crate::netlist::{Netlist, NodeId};
-use crate::timing::throughput;
-use crate::timing::{Delays, Path, Step, Timing};
+use crate::throughput;
+use crate::timing::{Delays, Path, Step, Timing, rounded};
 
 /// Print the worst paths, the slack by op name, and each loop's predicted initiation interval
 ///
@@ -71,11 +71,6 @@ impl Time {
         });
         Ok(Report::success(text, json))
     }
-}
-
-/// To a picosecond, and never -0.
-pub(super) fn rounded(time: f64) -> f64 {
-    (time * 1000.0).round() / 1000.0 + 0.0
 }
 
 /// A period, and how it stands to the target.

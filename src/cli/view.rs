@@ -3,13 +3,13 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::simulate::Data;
+use super::simulate::{Data, Running};
 use super::{Input, Report};
 use crate::diagnostic::Result;
 use crate::ir::Registry;
 use crate::netlist::Netlist;
 use crate::output::replace_file;
-use crate::sim::{Profiler, Settings, Verdict, interpreter};
+use crate::sim::{Profiler, Verdict, interpreter};
 use crate::view::{Facts, Picture, Theme};
 
 /// Draw the circuit as one HTML page, or as SVG or DOT
@@ -35,7 +35,7 @@ pub(super) struct View {
     #[command(flatten)]
     data: Data,
     #[command(flatten)]
-    settings: Settings,
+    running: Running,
 }
 
 #[derive(Clone, Copy)]
@@ -63,8 +63,9 @@ impl View {
         let (mut module, mut run) = (design.module.clone(), None);
         if self.run || self.data.is_given() {
             let (netlist, calls) = (design.netlist()?, self.data.calls(design)?);
-            let mut profiler = Profiler::new(&netlist, self.settings);
-            let outcome = interpreter::measure(&netlist, &calls, self.settings, &mut profiler.meter)?;
+            let mut profiler = Profiler::new(&netlist, self.running.settings());
+            let outcome =
+                interpreter::measure(&netlist, &calls, self.running.settings(), &mut profiler.meter)?;
             let profile = profiler.finish();
             profile.annotations().apply(&mut module)?;
             run = Some((Verdict::new(&netlist, &calls, &outcome), profile.bottleneck()));
@@ -76,6 +77,7 @@ impl View {
             run: run.as_ref().map(|(verdict, bottleneck)| (verdict, bottleneck.as_str())),
             input: Some(&self.input.input),
             around: self.around.as_deref(),
+            is_laid_out: !matches!(self.output.1, Format::Dot),
             theme: self.overlay,
         };
         let ((path, format), picture) = (&self.output, Picture::new(&netlist, facts)?);

@@ -29,6 +29,7 @@ macro_rules! register {
 
 pub mod arith;
 pub mod buffer;
+mod common;
 pub mod memory;
 mod optional;
 mod parts;

@@ -72,14 +72,6 @@ impl OpDef for InstanceOp {
     }
 
     fn ports(op: Op<'_>) -> Ports<'_> {
-        let mut ports = Ports::default();
-        if let Some(callee) = op.callee().map(|callee| op.module().func(callee)) {
-            callee
-                .arguments()
-                .iter()
-                .for_each(|argument| ports.operands.push(Port::new(&argument.name, Class::Any)));
-            callee.results.iter().for_each(|result| ports.results.push(Port::new(&result.name, Class::Any)));
-        }
-        ports
+        op.callee().map(|callee| Ports::of_function(op.module().func(callee))).unwrap_or_default()
     }
 }

@@ -8,15 +8,8 @@ use crate::output::replace_file;
 
 impl Design {
     /// Writes a rule by which `target` depends on every file that was read.
-    pub fn write_depfile(&self, file: &Path, target: &Path) -> Result<()> {
-        let mut inputs: Vec<_> = self.inputs.iter().map(|input| escaped(input)).collect::<Result<_>>()?;
-        inputs.extend(
-            self.c
-                .iter()
-                .flat_map(|unit| unit.headers())
-                .map(|path| escaped(path))
-                .collect::<Result<Vec<_>>>()?,
-        );
+    pub(crate) fn write_depfile(&self, file: &Path, target: &Path) -> Result<()> {
+        let inputs: Vec<_> = self.inputs.iter().map(|input| escaped(input)).collect::<Result<_>>()?;
         let mut text = format!("{}: {}\n", escaped(target)?, inputs.join(" \\\n  "));
         // With a rule of its own, a header may be deleted without stopping Make.
         text.extend(inputs.iter().skip(1).map(|input| format!("\n{input}:\n")));

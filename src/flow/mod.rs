@@ -62,10 +62,19 @@ pub struct Options {
 }
 
 fn period(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|ns| (0.01..=1e6).contains(ns)).ok_or("a period is from 0.01 to 1000000 ns")
+    text.trim_end_matches("ns")
+        .parse()
+        .ok()
+        .filter(|ns| (0.01..=1e6).contains(ns))
+        .ok_or("a period is a number of ns, from 0.01 to 1000000")
 }
 
 impl Options {
+    /// The device file and the annotations, where they are given.
+    pub(crate) fn figure_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.device.iter().filter(|device| device.is_file()).chain(&self.annotations).cloned()
+    }
+
     /// Loads the device.
     pub fn context(&self) -> Result<Context> {
         let device = self.device.as_deref().map(Device::load).transpose()?.unwrap_or_default();
@@ -89,10 +98,12 @@ pub struct Design {
     pub context: Context,
     /// The C that it was made from.
     pub c: Option<c::Unit>,
-    /// The files that were read, the input first, but for C headers.
-    inputs: Vec<PathBuf>,
+    /// The files that were read, the input first, but for the system's C headers.
+    pub(crate) inputs: Vec<PathBuf>,
     /// What the optimiser made it from.
     graph: Option<Arc<Cfg>>,
+    /// Why it keeps its handshakes, if the optimiser was asked to take them away.
+    pub declined: Option<String>,
     /// The revision of the module in which the search for loops found none, and so need not be repeated.
     loop_free: Option<u64>,
     /// How much of the annotations matched, if there were any.
@@ -105,25 +116,26 @@ impl Design {
         let file = File::open(path, &options.frontend)?;
         let mut design = Self::from_lowered(Lowered::new(&file, registry, options)?, options)?;
         design.inputs.insert(0, path.into());
-        Ok(Self { c: if let File::Program(Program::C(unit)) = file { Some(unit) } else { None }, ..design })
+        design.c = if let File::Program(Program::C(unit)) = file { Some(unit) } else { None };
+        design.inputs.extend(design.c.iter().flat_map(|unit| unit.headers()).cloned());
+        Ok(design)
     }
 
     /// Chooses the top function of a valid module, and makes it buildable.
     pub fn new(module: Module, options: &Options) -> Result<Self> {
-        Self::from_lowered(Lowered { module, graph: None }, options)
+        Self::from_lowered(Lowered::plain(module, None), options)
     }
 
-    fn from_lowered(Lowered { mut module, graph }: Lowered, options: &Options) -> Result<Self> {
+    fn from_lowered(Lowered { mut module, graph, declined }: Lowered, options: &Options) -> Result<Self> {
         let top = module.top(options.top.as_deref())?;
         // Names come first, so that they do not depend on which function is the top.
         module.name_all();
         module.keep_only(top);
         let mut inputs = bind_externals(&mut module, &options.rtl_config)?;
-        inputs.extend(
-            options.device.iter().filter(|device| device.is_file()).chain(&options.annotations).cloned(),
-        );
+        inputs.extend(options.figure_files());
         let context = options.context()?;
-        let unbuilt = Self { module, top, context, c: None, inputs, graph, loop_free: None, matched: None };
+        let unbuilt =
+            Self { module, top, context, c: None, inputs, graph, declined, loop_free: None, matched: None };
         match &options.annotations {
             Some(path) => unbuilt.annotated(AnnotationFile::read(path)?),
             None => unbuilt.build(),
@@ -133,7 +145,7 @@ impl Design {
     /// Built again for another context: scheduled anew if it has a schedule, and else with its buffers placed anew.
     pub(crate) fn rebuilt(mut self, context: Context) -> Result<Self> {
         if let Some(graph) = &self.graph
-            && let Some(module) = optimise(graph, Step::all(), self.module.registry(), &context)?
+            && let Ok(module) = optimise(graph, Step::all(), self.module.registry(), &context)?
         {
             (self.top, self.module) = (module.top(None)?, module);
         }
@@ -160,11 +172,11 @@ impl Design {
             false => Netlist::checked(&self.module, self.top),
         }
     }
-}
 
-/// Writes `rtl/`, `<top>.f`, `<top>.mlir` and `names.json` into `folder`, all or nothing.
-pub fn write(rtl: &Rtl<'_>, folder: &Path) -> Result<()> {
-    replace_files(folder, &files(rtl))
+    /// Writes its RTL into `folder`, all or nothing: `rtl/`, `<top>.f`, `<top>.mlir` and `names.json`.
+    pub fn write(&self, rtl: &Rtl<'_>, folder: &Path) -> Result<()> {
+        replace_files(folder, &files(rtl), &self.inputs)
+    }
 }
 
 pub(crate) fn files<'a>(rtl: &'a Rtl<'_>) -> Vec<(String, Contents<'a>)> {

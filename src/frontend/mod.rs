@@ -1,9 +1,10 @@
 //! From C, LLVM IR or `cf` MLIR to a control-flow graph, and from that to Handshake.
 
-mod analysis;
+pub(crate) mod analysis;
 pub mod c;
 mod cf;
 pub mod cfg;
+pub(crate) mod circuit;
 pub mod llvm;
 pub(crate) mod lower;
 pub(crate) mod raise;
@@ -61,6 +62,13 @@ impl File {
     pub fn open(path: &Path, options: &Options) -> Result<Self> {
         Ok(Self::Program(match path.extension().and_then(|extension| extension.to_str()) {
             Some("c") => Program::C(c::Unit::compile(path, options)?),
+            Some("cpp" | "cc" | "cxx" | "C" | "h" | "hpp") => {
+                let error = Error::new(format!(
+                    "{} is named like C++ or a header, and only C is read",
+                    path.display()
+                ));
+                return Err(error.note("if it holds C, give it the extension .c"));
+            }
             Some("ll") => Program::Llvm(Source::read(path)?),
             _ => match Source::read(path)? {
                 text if cf::is_cf(text.text()) => Program::Cf(text),
@@ -92,7 +100,8 @@ const MAX_NODES: usize = 2_000_000;
 /// one named like the file, or the only one that nothing but `main` calls.
 fn choose_top<'a>(defined: &[(&'a str, bool)], asked: Option<&str>, file: &str) -> Result<&'a str> {
     let named = |wanted: &str| defined.iter().map(|function| function.0).find(|name| *name == wanted);
-    let list = defined.iter().take(20).map(|function| quoted(function.0)).collect::<Vec<_>>().join(", ");
+    let offered = defined.iter().filter(|function| function.0 != "main" || defined.len() == 1);
+    let list = offered.take(20).map(|function| quoted(function.0)).collect::<Vec<_>>().join(", ");
     let stem = Path::new(file).file_stem().and_then(|stem| stem.to_str()).filter(|stem| *stem != "main");
     let roots: Vec<_> = defined.iter().filter(|(name, is_called)| !is_called && *name != "main").collect();
     match (asked, stem.and_then(named), &roots[..]) {

@@ -108,7 +108,13 @@ impl Attrs {
     /// The value under `key`.
     #[inline]
     pub fn get(&self, key: &str) -> Option<&Attr> {
-        self.0.as_ref()?.iter().find(|entry| entry.0 == key).map(|entry| &entry.1)
+        let entries = self.0.as_ref()?;
+        // Most have two or three entries, whose lengths tell them apart.
+        let position = match entries.len() {
+            ..=8 => entries.iter().position(|entry| entry.0 == key),
+            _ => entries.binary_search_by(|entry| entry.0.as_str().cmp(key)).ok(),
+        };
+        Some(&entries[position?].1)
     }
 
     /// Adds or replaces an entry.

@@ -43,6 +43,16 @@ impl Bits {
         UBig::from_str_radix(digits, 16).ok().filter(|_| plain).map(Self::from)
     }
 
+    /// Reads a float of 32 or 64 bits. Digits that are too large for it are refused, and do not give infinity.
+    pub(crate) fn from_decimal(text: &str, width: u32) -> Option<Self> {
+        let (bits, is_finite) = match width {
+            32 => text.parse().map(|value: f32| (value.to_bits().into(), value.is_finite())),
+            _ => text.parse().map(|value: f64| (value.to_bits(), value.is_finite())),
+        }
+        .ok()?;
+        (is_finite || !text.contains(|c: char| c.is_ascii_digit())).then(|| bits.into())
+    }
+
     /// The pattern as an unsigned number.
     #[inline]
     pub fn unsigned(&self) -> IBig {

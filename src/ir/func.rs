@@ -2,7 +2,7 @@
 
 use smol_str::SmolStr;
 
-use super::{Attrs, Location, OpId, Type, ValueId};
+use super::{Attr, Attrs, Location, OpId, Type, ValueId};
 
 /// An input of a function.
 #[derive(Clone, Debug)]
@@ -43,6 +43,14 @@ pub struct Func {
 }
 
 impl Func {
+    /// The attribute that lists the ports whose words are shown as unsigned. It has no effect on the circuit.
+    pub const UNSIGNED: &'static str = "handloom.unsigned";
+
+    /// The names that it lists.
+    pub fn unsigned_ports(&self) -> impl Iterator<Item = &str> {
+        self.attrs.get(Self::UNSIGNED).and_then(Attr::as_array).into_iter().flatten().filter_map(Attr::as_str)
+    }
+
     /// Its symbol.
     pub fn name(&self) -> &str {
         &self.name

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::diagnostic::{Diagnostic, Source, Span, printable};
 
 /// A position in the program that the IR was made from, as in `loc("fir.c":3:7)`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -14,6 +14,12 @@ pub struct Origin {
     pub line: u32,
     /// Counted from 1; 0 if unknown.
     pub column: u32,
+}
+
+impl Origin {
+    pub(crate) fn is_in(&self, source: &Source) -> bool {
+        self.file.trim_start_matches("./") == source.name().trim_start_matches("./")
+    }
 }
 
 impl fmt::Display for Origin {
@@ -35,11 +41,13 @@ impl Location {
     /// A diagnostic that points here. `source` is the text that the span is in.
     pub fn error(&self, source: Option<&Arc<Source>>, message: impl Into<String>) -> Diagnostic {
         let mut error = Diagnostic::new(message);
-        if let (Some(source), Some(span)) = (source, self.span) {
+        let shown = source.zip(self.span);
+        if let Some((source, span)) = shown {
             error = error.at(source, span);
         }
-        match &self.origin {
-            Some(origin) => error.note(format!("made from {origin}")),
+        let is_shown = |origin: &Origin| shown.is_some_and(|(source, _)| origin.is_in(source));
+        match self.origin.as_deref().filter(|origin| !is_shown(origin)) {
+            Some(origin) => error.note(format!("made from {}", printable(&origin.to_string()))),
             None => error,
         }
     }

@@ -8,7 +8,7 @@ use cranelift_entity::{PrimaryMap, entity_impl};
 use super::name_table::NameId;
 use super::names::{Names, Owner};
 use super::{Attrs, Func, KindId, Location, Op, Registry, Type};
-use crate::diagnostic::{Diagnostic, Error, Result, Source, quoted};
+use crate::diagnostic::{Diagnostic, Error, Result, Source, printable, quoted};
 
 /// A function of one [`Module`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -247,12 +247,13 @@ impl Module {
         self.error_at(&func.location, format!("function {}: {cause}", quoted(&func.name)))
     }
 
-    /// `file:line` of a location: in the original program if that is known, or else in the IR.
+    /// `file:line` of a location, without folders: in the original program if that is known, or else in the IR.
     pub fn place(&self, location: &Location) -> Option<String> {
-        match (&location.origin, &self.source, location.span) {
-            (Some(origin), ..) => Some(format!("{}:{}", origin.file, origin.line)),
-            (None, Some(source), Some(span)) => Some(format!("{}:{}", source.name(), source.line(span))),
-            _ => None,
-        }
+        let (file, line) = match (&location.origin, &self.source, location.span) {
+            (Some(origin), ..) => (&*origin.file, origin.line as usize),
+            (None, Some(source), Some(span)) => (source.name(), source.line(span)),
+            _ => return None,
+        };
+        Some(format!("{}:{line}", printable(file.rsplit('/').next().unwrap_or(file))))
     }
 }

@@ -134,6 +134,11 @@ impl Registry {
         self.by_name.get(name).copied()
     }
 
+    /// The same, for an op that must be there.
+    pub(crate) fn require(&self, name: &str) -> Result<KindId, Diagnostic> {
+        self.find(name).ok_or_else(|| Diagnostic::new(format!("`{name}` is not registered")))
+    }
+
     pub(super) fn find_type<T: OpDef>(&self) -> Result<KindId, Diagnostic> {
         self.find(T::NAME)
             .filter(|&id| self.kind(id).handle == TypeId::of::<T>())

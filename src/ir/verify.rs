@@ -112,8 +112,8 @@ fn body(module: &Module, id: FuncId) -> Rule {
     for (result, ty) in func.results.iter().zip(end.operand_types()) {
         ensure!(
             result.ty == ty,
-            "result `{}` is {}, but {} gives {ty}",
-            result.name,
+            "result {} is {}, but {} gives {ty}",
+            quoted(&result.name),
             result.ty,
             end.describe()
         );

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
-use super::cursor::{Cursor, Fault, Parsed};
-use crate::diagnostic::quoted;
+use super::cursor::Cursor;
+use crate::diagnostic::{Parsed, fault, quoted};
 use crate::ir::{Attr, Attrs, Bits, Dense, IBig, Scalar};
 
 impl Cursor<'_> {
@@ -92,7 +92,7 @@ impl Cursor<'_> {
         match literal(text, scalar) {
             Some(bits) => Ok(Attr::Number(bits, scalar)),
             None if !is_computable(scalar) => Ok(Attr::Opaque(self.text_since(start).into())),
-            None => Fault::new(at, format!("this is not a value of type {scalar}")),
+            None => fault(at, format!("this is not a value of type {scalar}")),
         }
     }
 
@@ -121,29 +121,38 @@ impl Cursor<'_> {
     pub fn dense_contents(&mut self, scalar: Scalar, length: usize) -> Parsed<Vec<Bits>> {
         let start = self.position();
         self.expect("<")?;
-        let mut words = Vec::new();
+        let (mut words, is_listed) = (Vec::new(), self.peek() == b'[');
         match self.peek() {
             b'"' => words = hex_words(&self.string()?, scalar).unwrap_or_default(),
             b'>' => {}
             _ => self.dense_words(scalar, &mut words)?,
         }
         self.expect(">")?;
-        if words.len() != 1 && words.len() != length {
+        if words.len() != length && (is_listed || words.len() != 1) {
             let cause = format!("this holds {} readable words, but its type has {length}", words.len());
-            return Fault::new(self.since(start), cause);
+            return fault(self.since(start), cause);
         }
         Ok(words)
     }
 
     fn dense_words(&mut self, scalar: Scalar, words: &mut Vec<Bits>) -> Parsed<()> {
         if self.eat("[") {
-            return self.nested(|cursor| cursor.list("]", |cursor| cursor.dense_words(scalar, words)));
+            let mut first_length = None;
+            let row = |cursor: &mut Self| {
+                let (start, before) = (cursor.position(), words.len());
+                cursor.dense_words(scalar, words)?;
+                match *first_length.get_or_insert(words.len() - before) == words.len() - before {
+                    true => Ok(()),
+                    false => fault(cursor.since(start), "this row is not as long as the first"),
+                }
+            };
+            return self.nested(|cursor| cursor.list("]", row));
         }
         let start = self.position();
         self.skip_literal();
         let word = literal(self.text_since(start), scalar);
         word.map_or_else(
-            || Fault::new(self.since(start), format!("this is not a value of type {scalar}")),
+            || fault(self.since(start), format!("this is not a value of type {scalar}")),
             |word| {
                 words.push(word);
                 Ok(())
@@ -153,7 +162,7 @@ impl Cursor<'_> {
 }
 
 pub(super) fn given_twice<T>(at: Range<usize>, key: &str) -> Parsed<T> {
-    Fault::new(at, format!("the attribute {} is given twice", quoted(key)))
+    fault(at, format!("the attribute {} is given twice", quoted(key)))
 }
 
 /// Whether decimal literals of this type can be turned into bits.
@@ -166,15 +175,16 @@ fn literal(text: &str, scalar: Scalar) -> Option<Bits> {
     if let Ok(small) = text.parse::<u64>()
         && !scalar.is_float()
     {
-        return (small.checked_shr(width).unwrap_or(0) == 0).then(|| small.into());
+        let room = width.saturating_sub(matches!(scalar, Scalar::Signed(_)).into());
+        return (small.checked_shr(room).unwrap_or(0) == 0).then(|| small.into());
     }
     let (sign, digits) = text.strip_prefix('-').map_or((1, text), |digits| (-1, digits));
     match (digits.strip_prefix("0x").or_else(|| digits.strip_prefix("0X")), scalar) {
         (Some(hex), _) => Bits::fit(Bits::from_hex(hex)?.unsigned() * sign, width),
-        (None, Scalar::Float(32)) => text.parse().ok().map(|value: f32| u64::from(value.to_bits()).into()),
-        (None, Scalar::Float(64)) => text.parse().ok().map(|value: f64| value.to_bits().into()),
+        (None, Scalar::Float(32 | 64)) => Bits::from_decimal(text, width),
         (None, Scalar::Float(_) | Scalar::BFloat) => None,
         (None, Scalar::Int(1)) if matches!(text, "true" | "false") => Some((text == "true").into()),
+        (None, Scalar::Unsigned(_)) if sign < 0 => None,
         (None, _) if digits.len() > Scalar::MAX_WIDTH as usize => None,
         (None, _) => Bits::fit(text.parse::<IBig>().ok()?, width),
     }

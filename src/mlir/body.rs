@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::cursor::{Cursor, Fault, Parsed};
+use super::cursor::Cursor;
 use super::op::ValueRef;
 use super::statement::{Operand, Statement, Statements};
-use crate::diagnostic::{Diagnostic, Source};
+use crate::diagnostic::{Diagnostic, Parsed, Source, fault};
 use crate::ir::{FuncId, Module, NameTable, Naming, NewOp, Registry, Type, Use, ValueId};
 
 /// The usual length of an op's text, to size tables by.
@@ -42,7 +42,7 @@ impl Body {
 
     pub fn define(&mut self, name: ValueRef<'_>, first: ValueId, count: u32) -> Parsed<()> {
         let claimed = self.values.claim(name.name, (first, count));
-        claimed.map(drop).or_else(|_| Fault::new(name.span(), defined_twice(name.name)))
+        claimed.map(drop).or_else(|_| fault(name.span(), defined_twice(name.name)))
     }
 
     /// Gives each result the id that it will get, counting from `next`, and looks the operands up.
@@ -149,7 +149,7 @@ impl<'a> Reader<'a> {
         } else if !is_closed {
             return self.cursor.expected("`}`");
         } else if self.module.func(func).is_external() {
-            return Fault::new(self.cursor.since(opened), "a function's body needs an `end`");
+            return fault(self.cursor.since(opened), "a function's body needs an `end`");
         } else {
             self.resolve(&body, waiting);
         }

@@ -6,30 +6,11 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::diagnostic::{Diagnostic, Source, quoted};
+use crate::diagnostic::{Parsed, fault, quoted};
 use crate::ir::{Location, Origin};
 
 /// How deep attributes and aliases may nest.
 const MAX_NESTING: usize = 64;
-
-/// A syntax error. It is boxed because results are many and errors are few.
-pub(crate) type Parsed<T> = Result<T, Box<Fault>>;
-
-#[derive(Debug)]
-pub(crate) struct Fault {
-    pub at: Range<usize>,
-    pub message: String,
-}
-
-impl Fault {
-    pub fn new<T>(at: Range<usize>, message: impl Into<String>) -> Parsed<T> {
-        Err(Box::new(Self { at, message: message.into() }))
-    }
-
-    pub fn within(self, source: &Arc<Source>) -> Diagnostic {
-        Diagnostic::new(self.message).at(source, self.at)
-    }
-}
 
 /// Always rests on the first byte of a token, or at the end.
 pub(crate) struct Cursor<'a> {
@@ -168,11 +149,11 @@ impl<'a> Cursor<'a> {
     pub fn expected<T>(&self, what: &str) -> Parsed<T> {
         let rest = self.rest();
         let Some(first) = rest.chars().next() else {
-            return Fault::new(self.end..self.end, format!("expected {what}, but the file ends here"));
+            return fault(self.end..self.end, format!("expected {what}, but the file ends here"));
         };
         let length = first.len_utf8()
             + rest[first.len_utf8()..].bytes().take(40).take_while(|&b| is_word_byte(b)).count();
-        Fault::new(self.at..self.at + length, format!("expected {what}, found {}", quoted(&rest[..length])))
+        fault(self.at..self.at + length, format!("expected {what}, found {}", quoted(&rest[..length])))
     }
 
     #[inline]
@@ -200,7 +181,7 @@ impl<'a> Cursor<'a> {
         }
         self.take(0, |byte| byte.is_ascii_digit())
             .parse()
-            .or_else(|_| Fault::new(self.since(start), "this number is too large"))
+            .or_else(|_| fault(self.since(start), "this number is too large"))
     }
 
     /// A string's text between its quotes, escapes and all.
@@ -215,7 +196,7 @@ impl<'a> Cursor<'a> {
                 Some(b'"') => break,
                 Some(b'\\') => at += 2,
                 Some(b'\n') | None => {
-                    return Fault::new(start..at.min(bytes.len()), "this string is never closed");
+                    return fault(start..at.min(bytes.len()), "this string is never closed");
                 }
                 Some(_) => at += 1,
             }
@@ -230,10 +211,9 @@ impl<'a> Cursor<'a> {
         if !raw.as_bytes().contains(&b'\\') {
             return Ok(raw.into());
         }
-        unescape(raw).map(Cow::from).map_or_else(
-            || Fault::new(self.since(start), "this string has a bad escape, or is not UTF-8"),
-            Ok,
-        )
+        unescape(raw)
+            .map(Cow::from)
+            .map_or_else(|| fault(self.since(start), "this string has a bad escape, or is not UTF-8"), Ok)
     }
 
     /// A word or a string.
@@ -264,10 +244,7 @@ impl<'a> Cursor<'a> {
     /// Runs `read` one level deeper.
     pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth == MAX_NESTING {
-            return Fault::new(
-                self.at..self.at,
-                format!("nesting is over the limit of {MAX_NESTING} levels"),
-            );
+            return fault(self.at..self.at, format!("nesting is over the limit of {MAX_NESTING} levels"));
         }
         self.depth += 1;
         let result = read(self);
@@ -324,14 +301,14 @@ impl<'a> Cursor<'a> {
             self.find_later_aliases();
         }
         let Some(&text) = self.aliases.get(name) else {
-            return Fault::new(start..end, format!("the alias `{name}` is not defined"));
+            return fault(start..end, format!("the alias `{name}` is not defined"));
         };
         self.seek(text);
         let result = self.nested(read);
         self.budget = self.budget.saturating_sub(self.since(text).len());
         self.seek(end);
         if self.budget == 0 {
-            Fault::new(start..end, "aliases expand to over 16 times the file's size")
+            fault(start..end, "aliases expand to over 16 times the file's size")
         } else {
             result.map(Some)
         }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use smol_str::{SmolStr, format_smolstr};
 
 use super::body::{BYTES_PER_OP, Body, Reader};
-use super::cursor::{Cursor, Fault, Parsed};
+use super::cursor::Cursor;
 use super::op::ValueRef;
 use super::{ARGUMENT_NAMES_KEY, RESULT_NAMES_KEY, VISIBILITY_KEY};
-use crate::diagnostic::{Error, Result, Source};
+use crate::diagnostic::{Error, Parsed, Result, Source, fault};
 use crate::ir::{self, Attr, Attrs, FuncId, FuncResult, Location, Module, Registry, Type};
 
 /// Reads and verifies Handshake MLIR.
@@ -120,7 +120,7 @@ impl<'a> Reader<'a> {
         let origin = self.generic_tail(start)?.origin;
         let end = self.cursor.position();
         let (Some(name), Some((inputs, results))) = (name, signature) else {
-            return Fault::new(start..region, "a function needs `sym_name` and `function_type`");
+            return fault(start..region, "a function needs `sym_name` and `function_type`");
         };
         self.cursor.seek(region);
         let func = self.add_func(&name, start)?;
@@ -146,7 +146,7 @@ impl<'a> Reader<'a> {
             .map(|argument| self.module.ty(argument.value))
             .eq(inputs)
         {
-            return Fault::new(self.cursor.since(region), "these arguments are not those of `function_type`");
+            return fault(self.cursor.since(region), "these arguments are not those of `function_type`");
         }
         self.finish_signature(func, results, attrs, start)?;
         if !is_external {
@@ -159,7 +159,7 @@ impl<'a> Reader<'a> {
     fn add_func(&mut self, name: &str, start: usize) -> Parsed<FuncId> {
         let at = self.cursor.since(start);
         let location = Location { span: Some(at.clone().into()), origin: None };
-        self.module.add_func(name, location).or_else(|duplicate| Fault::new(at, duplicate.message()))
+        self.module.add_func(name, location).or_else(|duplicate| fault(at, duplicate.message()))
     }
 
     fn arguments(&mut self, func: FuncId, body: &mut Body) -> Parsed<()> {
@@ -201,7 +201,7 @@ impl<'a> Reader<'a> {
                 .as_array()
                 .and_then(|names| names.iter().map(|name| name.as_str().map(Into::into)).collect());
             names.filter(|names| names.len() == count).map_or_else(
-                || Fault::new(self.cursor.since(start), format!("`{key}` must list {count} strings")),
+                || fault(self.cursor.since(start), format!("`{key}` must list {count} strings")),
                 Ok,
             )
         };

@@ -7,8 +7,9 @@ use foldhash::HashMap;
 use smol_str::SmolStr;
 
 use super::attrs::given_twice;
-use super::cursor::{Cursor, Fault, Parsed};
+use super::cursor::Cursor;
 use super::{BLOCK_KEY, NAME_KEY};
+use crate::diagnostic::{Fault, Parsed, fault};
 use crate::ir::contract::{Form, Piece, Side, Slice};
 use crate::ir::{Attr, Attrs, OpKind, Type};
 
@@ -60,7 +61,7 @@ impl<'a> Written<'a> {
             }
         }
         furthest.map_or_else(
-            || Fault::new(start..start, format!("it has only the generic form, `\"{}\"(...)`", kind.name)),
+            || fault(start..start, format!("it has only the generic form, `\"{}\"(...)`", kind.name)),
             Err,
         )
     }
@@ -136,7 +137,7 @@ impl<'a> Written<'a> {
                 Piece::Signature(operands, results) => self.signature(cursor, operands, results)?,
                 Piece::Size if cursor.count()? as usize == results => {}
                 Piece::Size => {
-                    return Fault::new(
+                    return fault(
                         cursor.since(start),
                         format!("this is not the number of its results, {results}"),
                     );
@@ -202,7 +203,7 @@ impl<'a> Written<'a> {
             };
             let positions = slice.within(ports.len());
             if !shared && positions.len() != written.len() {
-                return Fault::new(
+                return fault(
                     at,
                     format!("{} types are written for {} {noun}", written.len(), positions.len()),
                 );
@@ -219,6 +220,5 @@ impl<'a> Written<'a> {
 fn block(cursor: &mut Cursor<'_>) -> Parsed<u32> {
     let start = cursor.position();
     let number = cursor.attr()?.as_count();
-    number
-        .map_or_else(|| Fault::new(cursor.since(start), format!("`{BLOCK_KEY}` must be a whole number")), Ok)
+    number.map_or_else(|| fault(cursor.since(start), format!("`{BLOCK_KEY}` must be a whole number")), Ok)
 }

@@ -6,9 +6,9 @@ use smallvec::SmallVec;
 
 use super::NAME_KEY;
 use super::attrs::given_twice;
-use super::cursor::{Cursor, Fault, Parsed};
+use super::cursor::Cursor;
 use super::op::{ValueRef, Written};
-use crate::diagnostic::{Diagnostic, Source, quoted};
+use crate::diagnostic::{Diagnostic, Fault, Parsed, Source, fault, nearest, quoted};
 use crate::ir::{Attrs, KindId, Location, Registry, Type, ValueId};
 
 /// The most values that a file may have, unless it is longer than that.
@@ -77,7 +77,7 @@ impl<'a> Statements<'_, 'a> {
             false => written.custom(self.cursor, self.registry.kind(kind), count)?,
         }
         if written.result_types.contains(&None) {
-            return Fault::new(start..name_start, "it has fewer results than are named here");
+            return fault(start..name_start, "it has fewer results than are named here");
         }
         let operand = |(&name, &written)| Operand { name, written, value: ValueId::UNSET };
         batch.push(Statement {
@@ -106,7 +106,7 @@ impl<'a> Statements<'_, 'a> {
         }
         // A short text can ask for any number of results.
         if self.values + total > MAX_VALUES.max(self.source.text().len()) {
-            return Fault::new(
+            return fault(
                 self.cursor.since(start),
                 format!("the file is over the limit of {MAX_VALUES} values"),
             );
@@ -119,11 +119,10 @@ impl<'a> Statements<'_, 'a> {
     }
 
     fn unknown_op(&self, name: &str, start: usize) -> Box<Fault> {
-        let distance =
-            |known: &&str| strsim::levenshtein(known, name.strip_prefix("handshake.").unwrap_or(name));
-        let nearest = self.registry.kinds().iter().map(|kind| kind.short_name()).min_by_key(distance);
+        let known = self.registry.kinds().iter().map(|kind| kind.short_name());
+        let nearest = nearest(name.strip_prefix("handshake.").unwrap_or(name), known);
         let advice =
-            nearest.filter(|known| distance(known) <= 2).map(|known| format!("; did you mean `{known}`?"));
+            nearest.first().filter(|near| near.0 <= 2).map(|near| format!("; did you mean `{}`?", near.1));
         let message = format!("unknown op {}{}", quoted(name), advice.unwrap_or_default());
         Box::new(Fault { at: self.cursor.since(start), message })
     }

@@ -1,6 +1,7 @@
 //! Reading types.
 
-use super::cursor::{Cursor, Fault, Parsed};
+use super::cursor::Cursor;
+use crate::diagnostic::{Parsed, fault};
 use crate::ir::{Extra, Extras, Scalar, Type};
 
 /// The most extra signals on one channel.
@@ -21,10 +22,10 @@ impl Cursor<'_> {
             ("f", Ok(width @ (16 | 32 | 64 | 80 | 128))) => Scalar::Float(width),
             ("bf", Ok(16)) => Scalar::BFloat,
             _ if word == "index" => Scalar::Index,
-            _ => return Fault::new(self.since(start), format!("`{word}` is not an integer or float type")),
+            _ => return fault(self.since(start), format!("`{word}` is not an integer or float type")),
         };
         if !(1..=Scalar::MAX_WIDTH).contains(&scalar.width()) {
-            return Fault::new(
+            return fault(
                 self.since(start),
                 format!("`{word}` is refused: a width must be from 1 to {}", Scalar::MAX_WIDTH),
             );
@@ -42,18 +43,14 @@ impl Cursor<'_> {
         if has_data || self.eat("!handshake.control") {
             let ty = self.handshake_type()?;
             let cause = if has_data { "a channel needs a data type" } else { "a control has no data type" };
-            return if ty.scalar().is_some() == has_data {
-                Ok(ty)
-            } else {
-                Fault::new(self.since(start), cause)
-            };
+            return if ty.scalar().is_some() == has_data { Ok(ty) } else { fault(self.since(start), cause) };
         }
         if self.eat("memref") {
             return match self.shaped()? {
                 (shape, scalar) if shape.len() == 1 && shape[0] > 0 && scalar != Scalar::Index => {
                     Ok(Type::Memory(shape[0], scalar))
                 }
-                _ => Fault::new(
+                _ => fault(
                     self.since(start),
                     "a memref needs one dimension, at least one word, and a word type with a width",
                 ),
@@ -86,7 +83,7 @@ impl Cursor<'_> {
         if shape.len() > 32 || words.is_none_or(|words| words > Type::MAX_MEMORY_WORDS) {
             let cause =
                 format!("this is over the limit of {} words in 32 dimensions", Type::MAX_MEMORY_WORDS);
-            return Fault::new(self.since(start), cause);
+            return fault(self.since(start), cause);
         }
         Ok((shape, scalar))
     }
@@ -115,7 +112,7 @@ impl Cursor<'_> {
         let start = self.position();
         match self.scalar()? {
             Scalar::Index => {
-                Fault::new(self.since(start), "`index` has no width; use an integer type such as i32")
+                fault(self.since(start), "`index` has no width; use an integer type such as i32")
             }
             scalar => Ok(scalar),
         }
@@ -140,8 +137,7 @@ impl Cursor<'_> {
         self.list("]", |cursor| {
             let start = cursor.position();
             let name = cursor.word("the name of an extra signal")?;
-            let refuse =
-                |cause| Fault::new(cursor.since(start), format!("the extra signal `{name}` {cause}"));
+            let refuse = |cause| fault(cursor.since(start), format!("the extra signal `{name}` {cause}"));
             if matches!(name, "valid" | "ready") || name.contains(['.', '$']) {
                 return refuse("has a reserved name");
             } else if extras.iter().any(|extra| extra.name == name) {

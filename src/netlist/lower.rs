@@ -1,4 +1,4 @@
-//! From IR to the graph, with the checks on drivers and readers.
+//! From IR to the graph, with the checks on drivers and widths.
 
 use cranelift_entity::SecondaryMap;
 use petgraph::graph::DiGraph;
@@ -135,12 +135,22 @@ impl<'m> Lowering<'m> {
     fn connect(&mut self, op: Op<'_>, operand: u32, reader: Pin, scope: usize) {
         let (module, value) = (self.netlist.module, op.operand(operand as usize));
         let (driver, is_memory) = (self.drivers[value], module.ty(value).words().is_some());
+        // The library may lower IR that it has not verified.
+        let wanted = match self.netlist.graph[reader.node].kind {
+            NodeKind::Unit(_) => module.ty(value),
+            NodeKind::Argument(at) => op
+                .callee()
+                .map_or(module.ty(value), |f| module.ty(module.func(f).arguments()[at as usize].value)),
+            NodeKind::Result(at) => module.func(op.func()).results[at as usize].ty,
+        };
         let cause = if self.netlist.pins[driver.position as usize] != ChannelId::end() {
             if is_memory {
                 "is a memory that another op already uses"
             } else {
                 "has another consumer, and needs a fork"
             }
+        } else if wanted != module.ty(value) {
+            "does not have the width of the port that it drives"
         } else if op.kind().is_terminator && !module.ty(value).is_handshake() {
             "is no channel, and so cannot be a result"
         } else {

@@ -11,6 +11,7 @@ use petgraph::Direction;
 use petgraph::graph::DiGraph;
 pub use petgraph::graph::{EdgeIndex as ChannelId, NodeIndex as NodeId};
 pub use signals::{SignalGraph, SignalId};
+use smol_str::{SmolStr, ToSmolStr};
 
 use crate::diagnostic::{Result, quoted};
 use crate::ir::contract::{Shape, Side};
@@ -101,6 +102,18 @@ impl<'m> Netlist<'m> {
         if let NodeKind::Unit(op) = self.graph[node].kind { Some(self.module.op(op)) } else { None }
     }
 
+    /// Every unit, with its op.
+    pub fn units(&self) -> impl Iterator<Item = (NodeId, Op<'m>)> {
+        self.graph.node_indices().filter_map(|node| Some((node, self.op(node)?)))
+    }
+
+    /// The memory behind an interface, or else the interface itself.
+    pub fn memory_behind(&self, interface: NodeId) -> NodeId {
+        let pins =
+            self.pins(interface, Side::Operand).iter().find(|&&channel| self.ty(channel).words().is_some());
+        pins.map_or(interface, |&channel| self.ends(channel).0)
+    }
+
     /// The position of the scope that a node is in.
     pub fn scope_of(&self, node: NodeId) -> usize {
         self.graph[node].scope as usize
@@ -162,6 +175,26 @@ impl<'m> Netlist<'m> {
             (Some(op), Side::Result) => op.result_port(port).to_string(),
             (None, _) => self.name(node).into(),
         }
+    }
+
+    /// The same for all channels: the producer's port and the consumer's. A wide op's ports are listed only once.
+    pub fn port_names(&self) -> Vec<[SmolStr; 2]> {
+        let mut names = vec![<[SmolStr; 2]>::default(); self.graph.edge_count()];
+        for node in self.graph.node_indices() {
+            let ports = self.op(node).map(Op::ports);
+            for (end, side) in [Side::Result, Side::Operand].into_iter().enumerate() {
+                let list = ports
+                    .as_ref()
+                    .map(|ports| if side == Side::Result { &ports.results } else { &ports.operands });
+                for (at, channel) in self.pins(node, side).iter().enumerate() {
+                    if let Some(ends) = names.get_mut(channel.index()) {
+                        ends[end] =
+                            list.map_or_else(|| self.name(node).into(), |list| list.get(at).to_smolstr());
+                    }
+                }
+            }
+        }
+        names
     }
 
     /// A channel's type.

@@ -24,8 +24,10 @@ use crate::netlist::Netlist;
 use crate::passes::{self, Context};
 use crate::timing::Timing;
 
-/// The most blocks that are read, and the most that may be left to schedule.
-const MOST_BLOCKS: [usize; 2] = [2000, 256];
+/// The most blocks that are read.
+const MOST_BLOCKS: usize = 2000;
+/// The most that may be left to schedule.
+const MOST_SCHEDULED: usize = 256;
 /// How often a schedule that misses its period is made again, and the least share by which the aim is then cut.
 const MOST_RETRIES: usize = 3;
 const LEAST_TIGHTENING: f64 = 0.04;
@@ -93,35 +95,39 @@ struct Plan {
     schedule: Schedule,
 }
 
+/// Why a function is better built with handshakes and queues.
+#[derive(Clone, Debug)]
+pub struct Declined(pub String);
+
 /// The function as a valid module, after these steps.
-///
-/// Gives nothing for a function that is better built with handshakes and queues: one with integers over 64 bits or
-/// too many blocks, one that never returns, and one whose loops would mostly wait for stores that seldom matter.
 pub fn optimise(
     cfg: &Cfg,
     steps: &[Step],
     registry: &Arc<Registry>,
     context: &Context,
-) -> Result<Option<Module>> {
-    let speeds = Speeds::new(cfg, context, registry);
-    let build = |period| {
-        let emit = |plan: Plan| {
-            emit::emit(cfg, &plan, &plan.schedule.paces(&plan.program, &plan.flow, &speeds), registry)
-        };
-        plan(cfg, steps, &speeds, period).map(emit).transpose()
+) -> Result<Result<Module, Declined>> {
+    let (speeds, program) = match shape(cfg, steps) {
+        Ok(program) => (Speeds::new(cfg, context, registry), program),
+        Err(declined) => return Ok(Err(declined)),
+    };
+    let build = |period| match plan(&program, steps, &speeds, period) {
+        Ok(plan) => {
+            emit::emit(cfg, &plan, &plan.schedule.paces(&plan.program, &plan.flow, &speeds), registry).map(Ok)
+        }
+        Err(declined) => Ok(Err(declined)),
     };
     let (mut best, mut aim) = match (build(context.period)?, context.period) {
-        (Some(module), Some(period)) => ((excess(&module, context)?, module), period),
+        (Ok(module), Some(period)) => ((excess(&module, context)?, module), period),
         (module, _) => return Ok(module),
     };
     // The scheduler only estimates the control logic that `timing` will see, so a near miss is scheduled again.
     for _ in 0..MOST_RETRIES {
         aim -= best.0.max(LEAST_TIGHTENING * aim);
-        let Some(module) = (best.0 > 0.0).then(|| build(Some(aim))).transpose()?.flatten() else { break };
+        let Some(Ok(module)) = (best.0 > 0.0).then(|| build(Some(aim))).transpose()? else { break };
         let excess = excess(&module, context)?;
         best = if excess < best.0 { (excess, module) } else { best };
     }
-    Ok(Some(best.1))
+    Ok(Ok(best.1))
 }
 
 /// By how much static timing finds the period missed.
@@ -132,24 +138,42 @@ fn excess(module: &Module, context: &Context) -> Result<f64> {
     Ok(period - context.period.unwrap_or(period))
 }
 
-fn plan(cfg: &Cfg, steps: &[Step], speeds: &Speeds<'_>, period: Option<f64>) -> Option<Plan> {
-    let apply = |program: &mut Program, stages: &[Stage]| {
-        stages.iter().filter(|(step, _)| steps.contains(step)).for_each(|(_, run)| run(program));
+fn apply(program: &mut Program, stages: &[Stage], steps: &[Step]) {
+    stages.iter().filter(|(step, _)| steps.contains(step)).for_each(|(_, run)| run(program));
+}
+
+/// All that does not depend on the period.
+fn shape(cfg: &Cfg, steps: &[Step]) -> Result<Program, Declined> {
+    let within = |blocks: usize, most: usize, when: &str| match blocks <= most {
+        true => Ok(()),
+        false => Err(Declined(format!("it has {blocks} blocks{when}, and at most {most} are scheduled"))),
     };
+    within(cfg.order().len(), MOST_BLOCKS, "")?;
+    let mut program =
+        Program::import(cfg).ok_or_else(|| Declined("it has an integer of over 64 bits".into()))?;
+    steps::count_trips(&mut program);
+    apply(&mut program, &SHAPING, steps);
+    within(program.block_order().len(), MOST_SCHEDULED, " after `if-convert`").map(|()| program)
+}
+
+fn plan(
+    program: &Program,
+    steps: &[Step],
+    speeds: &Speeds<'_>,
+    period: Option<f64>,
+) -> Result<Plan, Declined> {
     let finish = |mut program: Program, hazards| {
         steps::order::run(&mut program, hazards);
-        apply(&mut program, &CHEAPENING);
-        let flow = Some(Flow::new(&program)).filter(|flow| flow.blocks.contains(&program.exit))?;
-        Some(Plan { schedule: Schedule::new(&program, &flow, speeds, period), program, flow })
+        apply(&mut program, &CHEAPENING, steps);
+        let flow = Flow::new(&program);
+        match flow.blocks().contains(&program.exit) {
+            true => Ok(Plan { schedule: Schedule::new(&program, &flow, speeds, period), program, flow }),
+            false => Err(Declined("it never returns".into())),
+        }
     };
-    let mut program = (cfg.order().len() <= MOST_BLOCKS[0]).then(|| Program::import(cfg))??;
-    steps::count_trips(&mut program);
-    apply(&mut program, &SHAPING);
-    (program.block_order().len() <= MOST_BLOCKS[1]).then_some(())?;
-
     let mut best = finish(program.clone(), Hazards::Possible)?;
     if !steps.contains(&Step::Forward) || !steps::order::has_hazards(&best.program) {
-        return Some(best);
+        return Ok(best);
     }
     for window in 1..=WIDEST_WINDOW {
         let mut program = program.clone();
@@ -158,6 +182,11 @@ fn plan(cfg: &Cfg, steps: &[Step], speeds: &Speeds<'_>, period: Option<f64>) -> 
             best = if plan.schedule.time() < WORTHWHILE * best.schedule.time() { plan } else { best };
         }
     }
-    let ideal = finish(program, Hazards::Certain)?.schedule.time();
-    (best.schedule.time() < QUEUE_COST * ideal).then_some(best)
+    let ideal = finish(program.clone(), Hazards::Certain)?.schedule.time();
+    match best.schedule.time() < QUEUE_COST * ideal {
+        true => Ok(best),
+        false => Err(Declined(
+            "its loops would mostly wait for stores that may collide, so a queue is faster".into(),
+        )),
+    }
 }

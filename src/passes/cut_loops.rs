@@ -1,14 +1,12 @@
-use std::collections::BTreeSet;
-
 use fixedbitset::FixedBitSet;
+use foldhash::HashSet;
 use petgraph::algo::kosaraju_scc;
 
 use super::Pass;
 use crate::diagnostic::Result;
-use crate::dialect::buffer::{Buffer, BufferOp};
-use crate::dialect::steering::{ControlMergeOp, MergeOp, MuxOp};
+use crate::dialect::buffer::Cuts;
+use crate::ir::Module;
 use crate::ir::contract::Signal;
-use crate::ir::{Module, Use};
 use crate::netlist::{Netlist, SignalGraph, SignalId};
 
 /// Leaves no combinational loop, and adds nothing to IR that has none.
@@ -16,22 +14,10 @@ pub const CUT_LOOPS: Pass = Pass {
     name: "cut-loops",
     description: "Put a buffer on every combinational loop, through valid or through ready",
     needs_names: true,
-    run: |module, _| cut_loops(module),
+    run: |module, _| find_cuts(module)?.insert(module),
 };
 
-fn cut_loops(module: &mut Module) -> Result<()> {
-    let [registers, skids] = find_cuts(module)?;
-    // Where a channel gets both, the skid slot comes second.
-    for (cuts, buffer, suffix) in [(registers, Buffer::REGISTER, "reg"), (skids, Buffer::SKID, "skid")] {
-        for at in cuts {
-            module.insert_before::<BufferOp>(at, suffix, buffer.attrs())?;
-        }
-    }
-    Ok(())
-}
-
-/// The operands that need a register, and those that need a skid slot.
-fn find_cuts(module: &Module) -> Result<[BTreeSet<Use>; 2]> {
+fn find_cuts(module: &Module) -> Result<Cuts> {
     let roots = module.roots();
     if roots.is_empty() {
         return Ok(Default::default());
@@ -39,33 +25,33 @@ fn find_cuts(module: &Module) -> Result<[BTreeSet<Use>; 2]> {
     let netlist = Netlist::lower(module, &roots)?;
     let signals = SignalGraph::new(&netlist);
     let removed = FixedBitSet::with_capacity(signals.graph().node_count());
-    let mut cuts = Cuts { netlist: &netlist, signals: &signals, removed, places: Default::default() };
+    let mut search = Search { netlist: &netlist, signals: &signals, removed, cuts: Cuts::default() };
     if signals.order().is_err() {
-        cuts.after_merges();
-        while cuts.anywhere()? {}
+        search.after_merges();
+        while search.anywhere()? {}
     }
-    Ok(cuts.places)
+    Ok(search.cuts)
 }
 
-struct Cuts<'a> {
+struct Search<'a> {
     netlist: &'a Netlist<'a>,
     signals: &'a SignalGraph<'a, 'a>,
     removed: FixedBitSet,
-    places: [BTreeSet<Use>; 2],
+    cuts: Cuts,
 }
 
-impl Cuts<'_> {
+impl Search<'_> {
     /// With a slot after each merge, one iteration can always finish without the next one starting. A cut in the
     /// middle of a loop's body would leave two iterations waiting for each other.
     fn after_merges(&mut self) {
+        let mut merged = HashSet::default();
+        for (_, op) in self.netlist.units() {
+            let merges = (op.kind().lanes)(op).into_iter().filter(|lane| lane.choices().len() > 1);
+            merged.extend(merges.filter_map(|lane| Some(op.result(*lane.results.first()? as usize))));
+        }
         for id in kosaraju_scc(self.signals.graph()).into_iter().filter(|ring| ring.len() > 1).flatten() {
             let Some((channel, _)) = self.signals.signal(id) else { continue };
-            let is_merged = self.netlist.op(self.netlist.ends(channel).0).is_some_and(|op| {
-                let merges = op.is::<MuxOp>() || op.is::<MergeOp>() || op.is::<ControlMergeOp>();
-                let choices = op.operands().len() - usize::from(op.is::<MuxOp>());
-                merges && choices > 1 && op.result(0) == self.netlist.graph()[channel].value
-            });
-            if is_merged && self.may_cut(id) {
+            if merged.contains(&self.netlist.graph()[channel].value) && self.may_cut(id) {
                 self.cut(id);
             }
         }
@@ -98,6 +84,7 @@ impl Cuts<'_> {
         let is_ready = signal == Signal::Ready;
         let severed = Signal::ALL.into_iter().filter(|&other| (other == Signal::Ready) == is_ready);
         self.removed.extend(severed.map(|signal| SignalGraph::id(channel, signal).index()));
-        self.places[usize::from(is_ready)].insert(self.netlist.graph()[channel].into);
+        let places = if is_ready { &mut self.cuts.skids } else { &mut self.cuts.registers };
+        places.insert(self.netlist.graph()[channel].into);
     }
 }

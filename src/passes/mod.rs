@@ -58,7 +58,7 @@ pub use order_queues::ORDER_QUEUES;
 pub(crate) use place_buffers::PERIOD;
 pub use place_buffers::{PLACE_BUFFERS, placed_period};
 
-/// Every built-in pass.
+/// Every pass that can run alone.
 pub const ALL: &[Pass] =
     &[NAME_ALL, VERIFY_NAMES, MATERIALIZE, PLACE_BUFFERS, SET_LATENCIES, ORDER_QUEUES, CUT_LOOPS];
 

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 
 use super::{MATERIALIZE, Pass};
 use crate::diagnostic::Result;
-use crate::dialect::buffer::{Buffer, BufferOp};
+use crate::dialect::buffer::{BufferOp, Cuts};
 use crate::dialect::memory::{LsqOp, MemControllerOp, Role};
 use crate::dialect::steering::{ForkOp, LazyForkOp};
 use crate::ir::{Module, Naming, NewOp, Op, OpHandle, OpId, Use, Uses, ValueId};
@@ -23,8 +23,7 @@ pub const ORDER_QUEUES: Pass = Pass {
 #[derive(Default)]
 struct Edits {
     lazy_forks: BTreeSet<OpId>,
-    registers: BTreeSet<Use>,
-    skids: BTreeSet<Use>,
+    cuts: Cuts,
 }
 
 fn order_queues(module: &mut Module, context: &super::Context) -> Result<()> {
@@ -32,24 +31,18 @@ fn order_queues(module: &mut Module, context: &super::Context) -> Result<()> {
         return Ok(());
     }
     (MATERIALIZE.run)(module, context)?;
-    let [registers, skids] = prepare(module)?;
-    for (places, buffer, suffix) in [(registers, Buffer::REGISTER, "reg"), (skids, Buffer::SKID, "skid")] {
-        for at in places {
-            module.insert_before::<BufferOp>(at, suffix, buffer.attrs())?;
-        }
-    }
-    Ok(())
+    prepare(module)?.insert(module)
 }
 
-/// Makes forks lazy where they must be, and returns the operands that need a register and those that need a skid slot.
-pub(super) fn prepare(module: &mut Module) -> Result<[BTreeSet<Use>; 2]> {
+/// Makes forks lazy where they must be, and returns the buffers that are needed too.
+pub(super) fn prepare(module: &mut Module) -> Result<Cuts> {
     let mut edits = find_edits(module)?;
     if !edits.lazy_forks.is_empty() {
         let uses = Uses::new(module);
         edits.lazy_forks.iter().try_for_each(|&fork| make_lazy(module, &uses, fork))?;
         edits = find_edits(module)?;
     }
-    Ok([edits.registers, edits.skids])
+    Ok(edits.cuts)
 }
 
 fn find_edits(module: &Module) -> Result<Edits> {
@@ -117,11 +110,11 @@ impl Group<'_> {
         for branch in self.branches(fork) {
             let is_too_fast = self.leads_to_another(branch, |op| op.shape().latency == 0);
             if is_too_fast {
-                edits.registers.insert(branch);
+                edits.cuts.registers.insert(branch);
             }
             // A lazy fork makes valid out of ready, which must not come from the function's results.
             if is_too_fast || !module.op(branch.op).is::<BufferOp>() {
-                edits.skids.insert(branch);
+                edits.cuts.skids.insert(branch);
             }
         }
     }

@@ -7,7 +7,7 @@ use crate::dialect::sync;
 use crate::ir::{Attr, Func, Module, Op, Use, ValueId};
 use crate::netlist::Netlist;
 use crate::placement::{self, Demands};
-use crate::timing::throughput;
+use crate::throughput;
 
 /// Leaves IR that has buffers as it is, unless asked to place them anew.
 pub const PLACE_BUFFERS: Pass = Pass {
@@ -44,8 +44,7 @@ fn place_buffers(module: &mut Module, context: &Context) -> Result<()> {
     if context.rebuffer || was_ours {
         forget_latencies(module);
     }
-    let [registers, skids] = order_queues::prepare(module)?;
-    let demands = Demands { period: context.period, registers, skids };
+    let demands = Demands { period: context.period, cuts: order_queues::prepare(module)? };
     let period = placement::place(module, &context.device, &demands)?;
     roots.into_iter().for_each(|root| module.func_mut(root).attrs.set(PERIOD, Attr::float(period)));
     Ok(())

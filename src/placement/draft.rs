@@ -8,8 +8,8 @@ use super::limits::Limits;
 use super::problem::Problem;
 use super::stages;
 use super::wiring::{READY, Time};
-use crate::timing::throughput::events::port_users;
-use crate::timing::throughput::loops::ROOT;
+use crate::throughput::events::port_users;
+use crate::throughput::loops::ROOT;
 
 /// How far back along a long path a cut is looked for.
 const MAX_CANDIDATES: usize = 32;

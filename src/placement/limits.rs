@@ -5,13 +5,11 @@ use foldhash::{HashMap, HashSet};
 use super::Demands;
 use super::chain::{Chain, Ready};
 use crate::diagnostic::Result;
-use crate::ir::contract::{Duty, Firing};
-use crate::ir::{Attr, Op};
+use crate::dialect::buffer::Properties;
+use crate::ir::contract::{Duty, Firing, Rule, ensure};
 use crate::netlist::{ChannelId, Netlist};
-use crate::timing::throughput::graph::{Graph, Step};
+use crate::throughput::graph::{Graph, Step};
 
-/// The attribute that constrains the buffers before each operand of an op.
-const PROPERTIES: &str = "handshake.bufProps";
 /// No channel gets more slots of one kind.
 pub(super) const MAX_SLOTS: u32 = 1024;
 
@@ -60,32 +58,25 @@ impl Limits {
         (self.most_opaque, self.most_transparent) = (self.least.opaque(), self.least.transparent());
     }
 
-    /// One entry: the ranges of transparent and of opaque slots, the least slots in all, and three delays.
-    fn parse(entry: &str) -> Result<Self, &'static str> {
-        let fields = entry.split(|letter: char| ",:[]()}>".contains(letter)).map(str::trim);
-        let numbers: Option<Vec<f32>> = fields
-            .filter(|field| !field.is_empty())
-            .map(|field| field.parse().ok().filter(|&n| n >= 0.0))
-            .collect();
-        let Some(&[transparent, most_transparent, opaque, most_opaque, slots, before, after, bare]) =
-            numbers.as_deref()
-        else {
-            return Err("is not of the form `[0,inf], [0,inf], 0, 0.0, 0.0, 0.0`");
-        };
-        if transparent > most_transparent || opaque > most_opaque || slots > most_transparent + most_opaque {
-            return Err("has a minimum above its maximum");
-        } else if transparent.max(opaque).max(slots) > MAX_SLOTS as f32 {
-            return Err("asks for more than the limit of 1024 slots");
-        }
-        let transparent = transparent.max((slots - opaque).min(most_transparent)) as u32;
-        let opaque = (opaque as u32).max((slots as u32).saturating_sub(transparent));
+    fn stated(properties: Properties) -> Rule<Self> {
+        let Properties { minimum_trans, minimum_opaque: opaque, minimum_slots: slots, .. } = properties;
+        let least = minimum_trans.max(opaque).max(slots);
+        ensure!(
+            least <= MAX_SLOTS,
+            "`{}` asks for more than the limit of {MAX_SLOTS} slots",
+            Properties::ATTR
+        );
+        let [most_transparent, most_opaque] = [properties.maximum_trans, properties.maximum_opaque]
+            .map(|most| most.unwrap_or(MAX_SLOTS).min(MAX_SLOTS));
+        let transparent = minimum_trans.max(slots.saturating_sub(opaque).min(most_transparent));
+        let opaque = opaque.max(slots.saturating_sub(transparent));
         let ready = if transparent > 0 { Ready::Skid } else { Ready::Passes };
         let (queued, bypassed) = (opaque.saturating_sub(1), transparent.saturating_sub(1));
         Ok(Self {
             least: Chain { latency: opaque.min(1), queued, bypassed, ready },
-            most_opaque: MAX_SLOTS.min(most_opaque as u32),
-            most_transparent: MAX_SLOTS.min(most_transparent as u32),
-            delays: [before, after, bare],
+            most_opaque,
+            most_transparent,
+            delays: properties.delays().map(|delay| delay as f32),
             hands_on: false,
         })
     }
@@ -96,7 +87,9 @@ pub(super) fn find(netlist: &Netlist<'_>, graph: &Graph, demands: &Demands) -> R
     let (module, channels) = (netlist.module(), netlist.graph().raw_edges());
     let mut stated = HashMap::default();
     for op in module.ops() {
-        stated.extend(properties(op)?.into_iter().map(|(operand, limits)| ((op.id(), operand), limits)));
+        for (operand, properties) in Properties::of(op).map_err(|cause| op.error(cause))? {
+            stated.insert((op.id(), operand), Limits::stated(properties).map_err(|cause| op.error(cause))?);
+        }
     }
     // Copies of a function share their buffers, so what one copy forbids, all do.
     let sensitive = graph.steps.iter().flat_map(|step| racing_edges(netlist, graph, step));
@@ -108,10 +101,10 @@ pub(super) fn find(netlist: &Netlist<'_>, graph: &Graph, demands: &Demands) -> R
             if frozen.contains(&into) {
                 limits.freeze();
             }
-            if demands.registers.contains(&into) {
+            if demands.cuts.registers.contains(&into) {
                 limits.require(Chain::default().delayed());
             }
-            if demands.skids.contains(&into) {
+            if demands.cuts.skids.contains(&into) {
                 limits.require(Chain::default().with(Ready::Skid));
             }
         }
@@ -128,21 +121,6 @@ pub(super) fn find(netlist: &Netlist<'_>, graph: &Graph, demands: &Demands) -> R
         }
     }
     Ok(all)
-}
-
-fn properties(op: Op<'_>) -> Result<Vec<(u32, Limits)>> {
-    let Some(attr) = op.attr(PROPERTIES) else { return Ok(Vec::new()) };
-    let Attr::Opaque(text) = attr else {
-        return Err(op.error(format!("`{PROPERTIES}` must be a `#handshake<bufProps{{...}}>`")).into());
-    };
-    let pieces: Vec<_> = text.split('"').skip(1).collect();
-    let entry = |pair: &[&str]| {
-        let operand = pair[0].parse().ok().filter(|&operand| (operand as usize) < op.operands().len());
-        let limits = Limits::parse(pair.get(1).unwrap_or(&""));
-        let entry = operand.ok_or("names no operand").and_then(|operand| Ok((operand, limits?)));
-        entry.map_err(|cause| op.error(format!("entry {:?} of `{PROPERTIES}` {cause}", pair[0])).into())
-    };
-    pieces.chunks(2).map(entry).collect()
 }
 
 /// The edges before a step on which a delay could change what the circuit computes.

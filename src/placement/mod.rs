@@ -5,6 +5,7 @@ mod clock;
 mod draft;
 mod limits;
 mod problem;
+mod profile;
 mod search;
 mod sizing;
 mod stages;
@@ -12,13 +13,13 @@ mod tension;
 mod trim;
 mod wiring;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use chain::Chain;
 use search::Search;
 
 use crate::diagnostic::Result;
-use crate::dialect::buffer::BufferOp;
+use crate::dialect::buffer::{BufferOp, Cuts};
 use crate::ir::{Module, Use};
 use crate::timing::Device;
 
@@ -27,9 +28,7 @@ use crate::timing::Device;
 pub(crate) struct Demands {
     /// In ns; without one, the period with the shortest run is chosen.
     pub period: Option<f64>,
-    /// Operands that need a register, and those that need a skid slot.
-    pub registers: BTreeSet<Use>,
-    pub skids: BTreeSet<Use>,
+    pub cuts: Cuts,
 }
 
 /// Gives latencies to the ops that lack one, and adds buffers. Returns the period built for.

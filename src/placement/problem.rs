@@ -10,14 +10,14 @@ use super::Demands;
 use super::chain::{Chain, Ready};
 use super::clock::Clock;
 use super::limits::{self, Limits};
+use super::profile::annotated_tokens;
 use super::wiring::{self, Crossing, Passage, Time, Wiring, time};
 use crate::diagnostic::Result;
 use crate::ir::{Type, Use};
 use crate::netlist::Netlist;
+use crate::throughput::graph::Graph;
+use crate::throughput::loops::{Nest, ROOT};
 use crate::timing::Device;
-use crate::timing::throughput::graph::Graph;
-use crate::timing::throughput::loops::{Nest, ROOT};
-use crate::timing::throughput::profile::annotated_tokens;
 
 pub(super) struct Channel {
     pub into: Use,

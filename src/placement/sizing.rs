@@ -10,9 +10,9 @@ use super::draft::Draft;
 use super::limits::MAX_SLOTS;
 use super::tension::{Constraint, Network, PRICELESS};
 use crate::ir::contract::{Duty, Room};
-use crate::timing::throughput::Interval;
-use crate::timing::throughput::events::{Arc, Events, Schedule, Span, port_users};
-use crate::timing::throughput::loops::{ROOT, Way};
+use crate::throughput::Interval;
+use crate::throughput::events::{Arc, Events, Schedule, Span, port_users};
+use crate::throughput::loops::{ROOT, Way};
 
 /// An outer loop gets the slots to keep up with inner loops that repeat only this often.
 const FEW_REPEATS: i64 = 3;

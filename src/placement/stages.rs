@@ -8,7 +8,7 @@ use super::clock::Clock;
 use super::limits::MAX_SLOTS;
 use super::problem::{Problem, Ring};
 use super::wiring::{NEVER, Passage, READY, Time};
-use crate::timing::throughput::loops::ROOT;
+use crate::throughput::loops::ROOT;
 
 /// Stages that have not settled after this many sweeps are taken to grow for ever.
 const MAX_SWEEPS: usize = 16;

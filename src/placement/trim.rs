@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::chain::{Chain, Ready};
 use super::draft::Draft;
 use super::problem::Problem;
-use crate::timing::throughput::loops::ROOT;
+use crate::throughput::loops::ROOT;
 
 /// A search for a cycle without room that has seen this many edges gives up, and assumes one.
 const MAX_SEARCH: usize = 256;

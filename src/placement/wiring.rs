@@ -3,7 +3,7 @@
 use super::chain::Chain;
 use crate::ir::contract::Signal;
 use crate::netlist::Netlist;
-use crate::timing::throughput::graph::Graph;
+use crate::throughput::graph::Graph;
 use crate::timing::{Device, Hop, hops};
 
 /// Picoseconds.

@@ -8,14 +8,11 @@ use super::{Deadlock, Traffic, Values};
 use crate::netlist::Netlist;
 
 /// How to run.
-#[derive(Clone, Copy, Debug, PartialEq, clap::Args)]
-#[command(next_help_heading = "Running", about = None, long_about = None)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
-    /// Delay the arguments and stall the results at random, from this seed
-    #[arg(long, value_name = "SEED")]
+    /// The seed from which arguments are delayed and results stalled at random.
     pub stall: Option<u32>,
-    /// Give up after this many cycles
-    #[arg(long, value_name = "N", default_value_t = Self::default().max_cycles)]
+    /// The cycle at which to give up.
     pub max_cycles: u64,
 }
 

@@ -1,5 +1,7 @@
 //! What goes into a run of a function, and what comes out.
 
+use serde_json::Value;
+
 use crate::ir::{Bits, Func, Module, Scalar, Type};
 
 /// Words for the ports of a function: one for a channel, none for a control, and all of a memory's.
@@ -31,9 +33,19 @@ impl Values {
         let arguments = func.arguments().iter().zip(&self.arguments);
         let arguments = arguments
             .map(|(argument, words)| (argument.name.as_str(), module.ty(argument.value), words.as_deref()));
-        results
+        let outputs = results
             .filter(|output| output.1.width() > 0)
-            .chain(arguments.filter(|output| output.1.words().is_some()))
+            .chain(arguments.filter(|output| output.1.words().is_some()));
+        outputs.map(|(name, ty, words)| (name, declared(func, name, ty), words))
+    }
+
+    /// The outputs as a JSON object: a number for a result, and a flat list for a memory.
+    pub fn json(&self, module: &Module, func: &Func) -> Value {
+        let entry = |(name, ty, words): (&str, Type, Option<&[Bits]>)| {
+            let mut words = words?.iter().map(|word| json_word(word, ty));
+            Some((name.to_owned(), if ty.is_handshake() { words.next()? } else { words.collect() }))
+        };
+        Value::Object(self.outputs(module, func).filter_map(entry).collect())
     }
 
     /// Takes from `other` the words of every port that has none.
@@ -63,5 +75,21 @@ pub fn show(word: &Bits, ty: Type) -> String {
         Some(Scalar::Float(64)) => format!("{:?}", f64::from_bits(word.low())),
         Some(Scalar::Int(width @ 2..) | Scalar::Signed(width)) => word.signed(width).to_string(),
         _ => word.unsigned().to_string(),
+    }
+}
+
+/// JSON has no numbers for infinities, NaNs or very wide integers, so those are strings.
+pub(super) fn json_word(word: &Bits, ty: Type) -> Value {
+    let text = show(word, ty);
+    text.parse().ok().filter(|_| ty.width() <= 64).map_or_else(|| text.into(), Value::Number)
+}
+
+/// A port's type, unsigned if the source said so.
+fn declared(func: &Func, port: &str, ty: Type) -> Type {
+    match ty {
+        _ if !func.unsigned_ports().any(|name| name == port) => ty,
+        Type::Channel(Scalar::Int(width), extras) => Type::Channel(Scalar::Unsigned(width), extras),
+        Type::Memory(words, Scalar::Int(width)) => Type::Memory(words, Scalar::Unsigned(width)),
+        _ => ty,
     }
 }

@@ -107,7 +107,7 @@ impl Meter {
     }
 
     /// Watches every cycle.
-    pub fn throughout(netlist: &Netlist<'_>, settings: Settings) -> Self {
+    pub(super) fn throughout(netlist: &Netlist<'_>, settings: Settings) -> Self {
         let meter = Self::at_limit(netlist, settings);
         let (armed, triggers) = (vec![0; meter.words()], vec![Triggers::default(); meter.channels]);
         Self { first_cycle: 0, armed, triggers, ..meter }

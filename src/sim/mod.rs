@@ -2,7 +2,7 @@
 
 mod bench;
 mod data;
-mod deadlock;
+mod hang;
 pub mod interpreter;
 mod meter;
 pub mod native;
@@ -15,7 +15,7 @@ mod words;
 
 pub use bench::{Ending, Outcome, Settings};
 pub use data::{Call, Values, show};
-pub use deadlock::{Cause, Deadlock, Explanation, Slots};
+pub use hang::{Cause, Deadlock, Explanation, Slots};
 pub use meter::{Meter, Traffic};
 pub use profile::{LoopProfile, Profile, Profiler};
 pub use verdict::{Difference, Status, Verdict};

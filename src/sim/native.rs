@@ -2,10 +2,10 @@
 
 use std::fs;
 use std::ops::Range;
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use super::{Call, Values};
-use crate::diagnostic::{Error, OnPath, Result, quoted};
+use crate::diagnostic::{Error, OnPath, Result, printable, quoted};
 use crate::frontend::c::Unit;
 use crate::frontend::llvm::{Interface, Port, Program, word_of};
 use crate::ir::{Bits, Func};
@@ -38,16 +38,28 @@ impl Recording {
 pub fn calls(unit: &Unit, func: &Func) -> Result<Vec<Call>> {
     let program = unit.program()?;
     let kernel = [program.interface(Some(func.name()))?];
-    let recordings = if program.has_main() { record(&program, &kernel)?.concat() } else { Vec::new() };
+    let ran = program.has_main().then(|| run(&program, &kernel)).transpose()?;
+    let recordings = ran.as_ref().map(|(recordings, _)| recordings.concat()).unwrap_or_default();
     if recordings.is_empty() {
-        let error = Error::new(format!("the C file has no `main` that calls {}", quoted(func.name())));
-        return Err(error.note("write one, or give the data with --inputs FILE.json or --vectors DIR"));
+        let name = quoted(func.name());
+        return Err(match ran.filter(|(_, ended)| !ended.status.success()) {
+            Some((_, ended)) => {
+                Error::new(format!("`main` ended with {} before it called {name}", ended.status))
+                    .note(&last_words(&ended).unwrap_or("it is run in the current folder".into()))
+            }
+            None => Error::new(format!("the C file has no `main` that calls {name}"))
+                .note("write one, or give the data with --inputs FILE.json or --vectors DIR"),
+        });
     }
     Ok(recordings.iter().map(|recording| recording.call(func)).collect())
 }
 
 /// Builds and runs the program, and returns the calls of each kernel in order.
 pub fn record<'a>(program: &'a Program<'a>, kernels: &'a [Interface<'a>]) -> Result<Vec<Vec<Recording>>> {
+    run(program, kernels).map(|(recordings, _)| recordings)
+}
+
+fn run<'a>(program: &'a Program<'a>, kernels: &'a [Interface<'a>]) -> Result<(Vec<Vec<Recording>>, Output)> {
     let folder = tools::scratch()?;
     let [ir, recorder, binary, calls] =
         ["program.ll", "recorder.c", "program", "calls"].map(|name| folder.path().join(name));
@@ -60,11 +72,9 @@ pub fn record<'a>(program: &'a Program<'a>, kernels: &'a [Interface<'a>]) -> Res
     // What `main` returns is its own affair; many return the kernel's result.
     if ran.status.code().is_none() {
         let error = Error::new(format!("the C program's `main` was stopped by {}", ran.status));
-        let said =
-            String::from_utf8_lossy(&ran.stderr).lines().last().map(|line| line.replace("program: ", ""));
-        return Err(error.note(
-            &said.unwrap_or("check that it gives the kernel arrays as long as those declared".into()),
-        ));
+        let advice =
+            "if it ran out of bounds, check that it gives the kernel arrays as long as those declared";
+        return Err(error.note(&last_words(&ran).unwrap_or(advice.into())));
     }
     let bytes = fs::read(&calls).on("read", &calls)?;
     let (mut reader, mut recordings) = (Reader(&bytes), vec![Vec::new(); kernels.len()]);
@@ -72,7 +82,11 @@ pub fn record<'a>(program: &'a Program<'a>, kernels: &'a [Interface<'a>]) -> Res
         let number = reader.next(0)?.0.start as usize;
         recordings.get_mut(number).ok_or_else(cut_short)?.push(reader.call(&kernels[number])?);
     }
-    Ok(recordings)
+    Ok((recordings, ran))
+}
+
+fn last_words(ran: &Output) -> Option<String> {
+    String::from_utf8_lossy(&ran.stderr).lines().last().map(|line| printable(&line.replace("program: ", "")))
 }
 
 fn cut_short() -> Error {

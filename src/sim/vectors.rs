@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use super::words::counted;
 use super::{Call, Values};
 use crate::diagnostic::{Diagnostic, Error, OnPath, Result, Source, quoted};
 use crate::ir::{Bits, Func, FuncId, IBig, Module, Scalar, Type};
@@ -55,8 +56,13 @@ pub fn from_json(
     expected: Option<&Path>,
 ) -> Result<Call> {
     let func = module.func(func);
-    let [inputs, expected] = [inputs, expected]
-        .map(|path| path.map(|path| Ok::<_, Error>((path, read_object(path, func)?))).transpose());
+    let is_input = |name: &str| {
+        func.arguments().iter().any(|port| port.name == name && module.ty(port.value).width() > 0)
+    };
+    let none = Values::none(func);
+    let is_output = |name: &str| none.outputs(module, func).any(|output| output.0 == name);
+    let inputs = inputs.map(|path| read_object(path, func, ("input", &is_input))).transpose()?;
+    let expected = expected.map(|path| read_object(path, func, ("output", &is_output))).transpose()?;
     let lookup = |file: &Option<(&Path, serde_json::Map<String, Value>)>, name: &str, ty: Type| {
         let Some((path, value)) = file.as_ref().and_then(|(path, object)| Some((path, object.get(name)?)))
         else {
@@ -66,7 +72,6 @@ pub fn from_json(
         let read = json_words(value, ty, &mut words).and_then(|()| sized(words, ty));
         read.map(Some).map_err(|cause| Error::new(format!("{}: {} {cause}", path.display(), quoted(name))))
     };
-    let (inputs, expected) = (inputs?, expected?);
     let missing = |_: &str| match &inputs {
         Some((path, _)) => format!("{} does not give it", path.display()),
         None => "give --vectors DIR or --inputs FILE.json".to_owned(),
@@ -116,7 +121,7 @@ fn sized(words: Vec<Bits>, ty: Type) -> Result<Vec<Bits>, String> {
     if words.len() == wanted {
         Ok(words)
     } else {
-        Err(format!("has {} values, but a {ty} takes {wanted}", words.len()))
+        Err(format!("has {}, but needs {wanted}", counted(words.len() as u64, "value")))
     }
 }
 
@@ -156,17 +161,22 @@ fn dat_word(token: &str, ty: Option<Type>) -> Option<Bits> {
     Bits::fit(word.signed(4 * digits.len() as u32), width)
 }
 
-fn read_object(path: &Path, func: &Func) -> Result<serde_json::Map<String, Value>> {
+/// Fails with a name that is not of the kind that the file is for, since its value would go unused.
+fn read_object<'p>(
+    path: &'p Path,
+    func: &Func,
+    (kind, is_of_kind): (&str, &dyn Fn(&str) -> bool),
+) -> Result<(&'p Path, serde_json::Map<String, Value>)> {
     let object: serde_json::Map<_, _> = serde_json::from_str(Source::read(path)?.text()).on("read", path)?;
     // An array that lost its memref still has its `<name>_start`.
-    match object.keys().find(|name| !has_port(func, name) && !has_port(func, &format!("{name}_start"))) {
+    match object.keys().find(|name| !is_of_kind(name) && !has_port(func, &format!("{name}_start"))) {
         Some(name) => Err(Error::new(format!(
-            "{}: {} has no argument or result {}",
+            "{}: {} has no {kind} {}",
             path.display(),
             quoted(func.name()),
             quoted(name)
         ))),
-        None => Ok(object),
+        None => Ok((path, object)),
     }
 }
 
@@ -179,10 +189,7 @@ fn json_words(value: &Value, ty: Type, words: &mut Vec<Bits>) -> Result<(), Stri
     };
     let word = match (text.strip_prefix("0x").or_else(|| text.strip_prefix("0X")), ty.scalar()) {
         (Some(_), _) => dat_word(&text, Some(ty)),
-        (None, Some(Scalar::Float(32))) => {
-            text.parse().ok().map(|value: f32| u64::from(value.to_bits()).into())
-        }
-        (None, Some(Scalar::Float(64))) => text.parse().ok().map(|value: f64| value.to_bits().into()),
+        (None, Some(Scalar::Float(width @ (32 | 64)))) => Bits::from_decimal(&text, width),
         (None, Some(scalar)) if !scalar.is_float() => {
             text.parse::<IBig>().ok().and_then(|value| Bits::fit(value, ty.width()))
         }

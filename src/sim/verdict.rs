@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::data::json_word;
 use super::{Call, Ending, Explanation, Outcome, show};
 use crate::ir::{Bits, Scalar, Type};
 use crate::netlist::Netlist;
@@ -48,6 +49,8 @@ pub struct Verdict {
     pub status: Status,
     /// The number of the last edge; after a deadlock, of the last at which a token moved.
     pub cycles: u64,
+    /// How many calls were made in them, one after the other.
+    pub calls: usize,
     /// How many words were compared.
     pub compared: usize,
     /// How many of them are wrong.
@@ -79,6 +82,7 @@ impl Verdict {
         let mut verdict = Self {
             status: Status::Pass,
             cycles: outcome.cycles,
+            calls: calls.len(),
             compared: 0,
             wrong: 0,
             differences,
@@ -109,10 +113,7 @@ impl Verdict {
 
     fn compare(&mut self, call: usize, name: &str, ty: Type, got: &[Bits], expected: &[Bits]) {
         if let ([word], true) = (got, ty.is_handshake()) {
-            // JSON has no numbers for infinities, NaNs or very wide integers.
-            let text = show(word, ty);
-            let number = text.parse().ok().filter(|_| ty.width() <= 64).map(serde_json::Value::Number);
-            self.results.insert(name.into(), number.unwrap_or_else(|| text.into()));
+            self.results.insert(name.into(), json_word(word, ty));
         }
         self.compared += expected.len();
         let both = |word: &Bits| format!("{} ({word:#x})", show(word, ty));
@@ -136,13 +137,13 @@ impl Verdict {
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { cycles, compared, wrong, .. } = self;
+        let Self { cycles, calls, compared, wrong, .. } = self;
+        let took =
+            if *calls > 1 { format!("{cycles} cycles in {calls} calls") } else { format!("{cycles} cycles") };
         match self.status {
-            Status::Pass if *compared == 0 => {
-                write!(f, "pass: {cycles} cycles, with no expected values to compare")?
-            }
-            Status::Pass => write!(f, "pass: {cycles} cycles, {compared} of {compared} words right")?,
-            Status::Mismatch => write!(f, "mismatch: {cycles} cycles, {wrong} of {compared} words wrong")?,
+            Status::Pass if *compared == 0 => write!(f, "pass: {took}, with no expected values to compare")?,
+            Status::Pass => write!(f, "pass: {took}, {compared} of {compared} words right")?,
+            Status::Mismatch => write!(f, "mismatch: {took}, {wrong} of {compared} words wrong")?,
             Status::Deadlock => write!(f, "deadlock: nothing has moved since cycle {cycles}")?,
             Status::Timeout => {
                 write!(f, "timeout: still running after {cycles} cycles; --max-cycles allows more")?

@@ -1,6 +1,6 @@
 //! How reports speak of ops and ports.
 
-use crate::diagnostic::{printable, quoted};
+use crate::diagnostic::quoted;
 use crate::ir::contract::Side;
 use crate::netlist::{ChannelId, Netlist, NodeId};
 
@@ -10,8 +10,7 @@ pub(super) const MOST_NAMES: usize = 8;
 /// A node with its source line.
 pub(super) fn located(netlist: &Netlist<'_>, node: NodeId) -> String {
     let place = netlist.op(node).and_then(|op| netlist.module().place(op.location()));
-    // The folders would take most of the line.
-    let place = place.map(|place| format!(" ({})", printable(place.rsplit('/').next().unwrap_or_default())));
+    let place = place.map(|place| format!(" ({place})"));
     format!("{}{}", netlist.describe(node), place.unwrap_or_default())
 }
 

@@ -54,7 +54,7 @@ impl Synthesis {
         })?;
         let rtl = Rtl::new(&netlist)?;
         let work = tools::scratch()?;
-        flow::write(&rtl, work.path())?;
+        design.write(&rtl, work.path())?;
         let mut flat = step(progress, "Yosys", || yosys::flattened(&rtl, family, work.path()))?;
         let (area, area_by_op) = area::of_flattened(&flat, &rtl);
         let (mut period, mut delays) = (None, Annotations::of(design.module.func(design.top).name()));
@@ -112,7 +112,7 @@ impl Synthesis {
             files.push((name.into(), Box::new(move |out| out.write_all(text.as_bytes()))));
         }
         let folder = folder.map_or_else(|| format!("{}.synth", rtl.top()).into(), Path::to_owned);
-        replace_files(&folder, &files).map(|()| folder)
+        replace_files(&folder, &files, &self.design.inputs).map(|()| folder)
     }
 }
 

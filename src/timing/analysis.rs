@@ -6,7 +6,7 @@ use super::{Delays, Device, End, Leg};
 use crate::diagnostic::Result;
 use crate::ir::contract::Signal;
 use crate::ir::{Op, OpId};
-use crate::netlist::{ChannelId, Netlist, NodeId, SignalGraph, SignalId};
+use crate::netlist::{Netlist, NodeId, SignalGraph, SignalId};
 
 /// The point where every path begins.
 pub(super) const LAUNCH: usize = 0;
@@ -66,21 +66,6 @@ impl<'n, 'm> Timing<'n, 'm> {
     /// The shortest clock period.
     pub fn period(&self) -> f64 {
         self.before[CAPTURE]
-    }
-
-    /// The delays that it gave a unit or a port.
-    pub fn delays(&self, node: NodeId) -> &Delays {
-        &self.delays[node.index()]
-    }
-
-    /// The longest time from a clock edge to a signal.
-    pub fn arrival(&self, channel: ChannelId, signal: Signal) -> f64 {
-        self.before[point(SignalGraph::id(channel, signal))]
-    }
-
-    /// The longest time from a signal to a clock edge.
-    pub fn remaining(&self, channel: ChannelId, signal: Signal) -> f64 {
-        self.after[point(SignalGraph::id(channel, signal))]
     }
 
     /// The longest path through each node, by its index. A period less this is the node's slack.

@@ -26,7 +26,7 @@ impl Key {
 /// Where the cache is.
 pub fn root() -> PathBuf {
     let usual = || dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("handloom");
-    let root = std::env::var_os("HANDLOOM_CACHE").map_or_else(usual, PathBuf::from);
+    let root = super::path_in("HANDLOOM_CACHE").unwrap_or_else(usual);
     std::path::absolute(&root).unwrap_or(root)
 }
 

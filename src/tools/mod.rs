@@ -4,8 +4,9 @@ mod cache;
 mod guardian;
 mod known;
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::io::ErrorKind;
+use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 
 pub(crate) use cache::{Key, cached, root as cache_folder};
@@ -38,8 +39,11 @@ impl Tool {
         let folders = std::env::var_os("PATH").unwrap_or_default();
         let is_installed =
             |name: &&&str| std::env::split_paths(&folders).any(|folder| folder.join(name).is_file());
-        let usual = || OsString::from(self.programs.iter().find(is_installed).unwrap_or(&self.programs[0]));
-        Command::new(std::env::var_os(self.variable).unwrap_or_else(usual))
+        let usual = || PathBuf::from(self.programs.iter().find(is_installed).unwrap_or(&self.programs[0]));
+        let program = path_in(self.variable).unwrap_or_else(usual);
+        // Some commands are run in another folder.
+        let is_path = program.components().count() > 1;
+        Command::new(std::path::absolute(&program).ok().filter(|_| is_path).unwrap_or(program))
     }
 
     /// Runs it with these arguments, and returns its standard output.
@@ -77,6 +81,11 @@ impl Tool {
     }
 }
 
+/// The path in an environment variable. An empty one counts as unset.
+fn path_in(variable: &str) -> Option<PathBuf> {
+    std::env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
 /// The first two numbers of the first `1.2` in a line.
 fn version_in(line: &str) -> Option<(u32, u32)> {
     line.split(|c: char| !c.is_ascii_digit() && c != '.').find_map(|word| {
@@ -106,7 +115,9 @@ fn succeeded(command: &Command, output: Output) -> Result<String> {
         return Ok(stdout.into_owned());
     }
     let lines: Vec<_> = stderr.lines().chain(stdout.lines()).collect();
-    let first_error = lines.iter().position(|line| line.to_lowercase().contains("error"));
+    let first_error = lines
+        .iter()
+        .position(|line| line.to_lowercase().contains("error") || line.contains("undefined reference"));
     let first = first_error.unwrap_or(lines.len().saturating_sub(LINES_SHOWN));
     let shown: Vec<_> = lines.iter().skip(first).take(LINES_SHOWN).copied().collect();
     let error = Error::new(format!("`{}` failed with {}", command.get_program().display(), output.status));

@@ -20,8 +20,12 @@ impl Rtl<'_> {
             .map(|argument| &argument.name)
             .chain(func.results.iter().map(|result| &result.name));
         let identifiers = interface.arguments.iter().chain(&interface.results);
-        let ports: serde_json::Map<_, _> =
-            names.zip(identifiers).map(|(name, port)| (name.to_string(), port.as_str().into())).collect();
+        let mut ports = serde_json::Map::new();
+        for (name, port) in names.zip(identifiers) {
+            // Of two ports with one name, the second is listed under its identifier.
+            let key = if ports.contains_key(name.as_str()) { port } else { name.as_str() };
+            ports.insert(key.into(), port.as_str().into());
+        }
         write!(
             out,
             "{{\n  \"version\": {VERSION},\n  \"top\": \"{}\",\n  \"ports\": {},\n  \"ops\": {{",

@@ -11,11 +11,8 @@ use smol_str::{SmolStr, format_smolstr};
 use super::header::Header;
 use super::{Load, Pin};
 use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::ir::contract::{Class, Frame, Param, Port, PortName, Ports, Unit};
+use crate::ir::contract::{ADDRESS_PARAM, Class, Frame, Param, Port, PortName, Ports, Unit, WORD_PARAM};
 use crate::ir::{Module, Op, OpId, Type};
-
-const ADDRESS_PARAM: &str = "MEM_ADDR_W";
-const WORD_PARAM: &str = "MEM_DATA_W";
 
 /// An op's unit, with the parameters of its ports.
 pub(super) struct Instance<'a> {

@@ -11,7 +11,7 @@ use super::overlay::{Overlay, Theme, cells};
 use super::sheet::{Sheet, shorten};
 use crate::diagnostic::{Source, printable};
 use crate::ir::Op;
-use crate::timing::Annotations;
+use crate::timing::Count;
 use crate::verilog::Rtl;
 
 /// The longest line of source or IR that is shown whole.
@@ -39,9 +39,7 @@ pub(super) fn all<'a>(sheet: &'a Sheet<'_>, facts: &Facts<'_>, overlays: &'a [Ov
         let (op, mut code, mut figures) = (netlist.op(symbol.node), Vec::new(), Vec::new());
         figures.extend(figure(Theme::Slack).map(|slack| ("slack".into(), slack.clone())));
         if let Some(op) = op {
-            code.extend(module.place(op.location()).map(|place| {
-                (format!("Source, {}", printable(place.rsplit('/').next().unwrap_or_default())), lines.of(op))
-            }));
+            code.extend(module.place(op.location()).map(|place| (format!("Source, {place}"), lines.of(op))));
             code.push(("IR".into(), shorten(crate::mlir::print_op(op).trim(), LONGEST_LINE)));
             code.extend(rtl.as_ref().map(|rtl| {
                 let instances = netlist.instances(netlist.scope_of(symbol.node)).into_iter().chain([op.id()]);
@@ -53,13 +51,12 @@ pub(super) fn all<'a>(sheet: &'a Sheet<'_>, facts: &Facts<'_>, overlays: &'a [Ov
             let counts = [("latency", shape.latency), ("slots", shape.capacity)]
                 .map(|(what, count)| (what, Some(count.into()).filter(|&count| count > 0)));
             let profiled = [
-                ("peak occupancy", "peak"),
-                ("iterations", "loop.iterations"),
-                ("reads", "memref.reads"),
-                ("writes", "memref.writes"),
+                ("peak occupancy", Count::Peak),
+                ("iterations", Count::LoopIterations),
+                ("reads", Count::Reads("memref")),
+                ("writes", Count::Writes("memref")),
             ];
-            let counts =
-                counts.into_iter().chain(profiled.map(|(what, key)| (what, Annotations::profiled(op, key))));
+            let counts = counts.into_iter().chain(profiled.map(|(what, key)| (what, key.on(op))));
             let counts =
                 counts.filter_map(|(what, count)| Some((what, count?))).chain(cells(netlist, symbol.node));
             figures.extend(counts.map(|(what, count)| (printable(what), count.to_string())));

@@ -42,6 +42,8 @@ pub struct Facts<'a> {
     pub input: Option<&'a Path>,
     /// Draw only the ops nearest to the one of this name.
     pub around: Option<&'a str>,
+    /// Whether it is for SVG or HTML, and not for Graphviz to lay out.
+    pub is_laid_out: bool,
     /// The overlay to begin with; by default a deadlock, if there is one.
     pub theme: Option<Theme>,
 }
@@ -84,6 +86,10 @@ struct Dot<'a> {
 impl<'a> Picture<'a> {
     /// Fails if the overlay that is asked for has no figures.
     pub fn new(netlist: &'a Netlist<'a>, facts: Facts<'a>) -> Result<Self> {
+        let ops = netlist.graph().node_count();
+        if facts.is_laid_out && facts.around.is_none() && ops > MOST_OPS {
+            return Err(too_large(format!("{ops} ops are too many to draw; the limit is {MOST_OPS}")));
+        }
         let sheet = Sheet::new(netlist, facts.around)?;
         let overlays = overlay::all(&sheet, &facts)?;
         let has_hung = overlays[Theme::Deadlock as usize].missing.is_none();
@@ -142,16 +148,6 @@ impl<'a> Picture<'a> {
 
     fn arrange(&self) -> Result<Layout> {
         let sheet = &self.sheet;
-        let refuse = |cause: String| {
-            Error::new(cause)
-                .note("`--around OP` draws the ops nearest to one, and a .dot file can hold any number")
-        };
-        if sheet.ops.len() > MOST_OPS {
-            return Err(refuse(format!(
-                "{} ops are too many to draw; the limit is {MOST_OPS}",
-                sheet.ops.len()
-            )));
-        }
         let title = |group: &Group| {
             let width = NAME_PITCH * columns(&group.title) + SMALL_PITCH * columns(&group.note) + 8.0;
             Item { parent: group.parent, width, height: TITLE_HEIGHT }
@@ -169,9 +165,15 @@ impl<'a> Picture<'a> {
             (sheet.groups.iter().map(title).collect(), sheet.ops.iter().enumerate().map(size).collect());
         layout::arrange(&groups, &boxes, &links).map_err(|group| {
             let Group { title, ops, .. } = &sheet.groups[group];
-            refuse(format!("`{title}` is too large to draw in one piece, with {ops} ops and their channels"))
+            too_large(format!(
+                "`{title}` is too large to draw in one piece, with {ops} ops and their channels"
+            ))
         })
     }
+}
+
+fn too_large(cause: String) -> Error {
+    Error::new(cause).note("`--around OP` draws the ops nearest to one, and a .dot file can hold any number")
 }
 
 impl Dot<'_> {

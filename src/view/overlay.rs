@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 use serde::Serialize;
+use smol_str::SmolStr;
 
 use super::Facts;
 use super::sheet::{Sheet, Symbol, shorten};
@@ -15,7 +16,7 @@ use crate::ir::Op;
 use crate::ir::contract::{Firing, Side};
 use crate::netlist::{ChannelId, Netlist, NodeId};
 use crate::sim::{Status, Traffic, show};
-use crate::timing::{Annotations, Timing};
+use crate::timing::{Annotations, Count, Timing};
 
 /// From none to most. Black text can be read on all of them.
 const HEAT: [&str; 6] = ["#ffffff", "#fff3c4", "#ffdd8a", "#ffb86b", "#ff9166", "#f86a62"];
@@ -154,11 +155,7 @@ fn kinds(sheet: &Sheet<'_>) -> Overlay {
     let paint = |symbol: &Symbol| {
         let class = netlist.op(symbol.node).map_or(5, |op| match &(op.kind().lanes)(op)[..] {
             _ if op.operands().is_empty() || op.results().len() == 0 || value_of(op).is_some() => 5,
-            _ if sheet.groups[symbol.group].class == "memories"
-                || interface_of(netlist, symbol.node).is_some() =>
-            {
-                3
-            }
+            _ if sheet.groups[symbol.group].class == "memories" || symbol.memory.is_some() => 3,
             _ if op.is::<RegisterOp>() => 2,
             _ if op.is::<FanoutOp>() || op.is::<SliceOp>() => 4,
             _ if op.is::<StepOp>() || op.is::<EnterOp>() || op.is::<RunOp>() => 1,
@@ -167,7 +164,7 @@ fn kinds(sheet: &Sheet<'_>) -> Overlay {
             [lane] if lane.firing != Firing::Join => 4,
             _ => 0,
         });
-        Paint { fill: KEY[class].0, figure: caption(netlist, symbol.node), is_marked: false }
+        Paint { fill: KEY[class].0, figure: caption(netlist, symbol), is_marked: false }
     };
     Overlay { key: KEY.into(), ..Overlay::new(Theme::Kinds, sheet, paint, |_| Stroke::plain("")) }
 }
@@ -177,20 +174,8 @@ fn value_of(op: Op<'_>) -> Option<String> {
     Some(show(&constant_of(op.module(), result)?, op.result_type(0)))
 }
 
-/// The op that serves an access's requests: an op with two lanes sends to it.
-fn interface_of(netlist: &Netlist<'_>, node: NodeId) -> Option<NodeId> {
-    let serves = |&other: &NodeId| {
-        netlist.op(other).is_some_and(|op| (op.kind().lanes)(op).iter().any(|lane| lane.duty.is_some()))
-    };
-    let has_two_ways = |side| netlist.pins(node, side).len() == 2;
-    let is_access = has_two_ways(Side::Operand)
-        && has_two_ways(Side::Result)
-        && netlist.op(node).is_some_and(|op| (op.kind().lanes)(op).len() > 1);
-    is_access.then(|| netlist.graph().neighbors(node).find(serves)).flatten()
-}
-
 /// An op's kind, and the one thing about it that a reader wants first.
-pub(super) fn caption(netlist: &Netlist<'_>, node: NodeId) -> String {
+fn caption(netlist: &Netlist<'_>, &Symbol { node, memory, .. }: &Symbol) -> String {
     let Some(op) = netlist.op(node) else {
         return if matches!(netlist.graph()[node].kind, crate::netlist::NodeKind::Argument(_)) {
             "argument"
@@ -200,18 +185,11 @@ pub(super) fn caption(netlist: &Netlist<'_>, node: NodeId) -> String {
         .into();
     };
     let (kind, shape) = (op.kind().mnemonic(), op.shape());
-    let memory = interface_of(netlist, node).map(|interface| {
-        let pins = netlist
-            .pins(interface, Side::Operand)
-            .iter()
-            .find(|&&channel| netlist.ty(channel).words().is_some());
-        netlist.name(pins.map_or(interface, |&channel| netlist.ends(channel).0))
-    });
     let is_buffer =
         matches!(&(op.kind().lanes)(op)[..], [lane] if lane.firing == Firing::Copy && shape.capacity > 0);
     let text = match (value_of(op), memory) {
         (Some(value), _) => format!("= {value}"),
-        (_, Some(memory)) => format!("{kind} {}", printable(memory)),
+        (_, Some(memory)) => format!("{kind} {}", printable(netlist.name(memory))),
         _ if is_buffer => match (shape.capacity, shape.latency) {
             (1, 0) => "1 slot".into(),
             (1, _) => "register".into(),
@@ -224,22 +202,26 @@ pub(super) fn caption(netlist: &Netlist<'_>, node: NodeId) -> String {
 }
 
 /// A channel's profile and the cycles that it covers, from either end.
-fn traffic(netlist: &Netlist<'_>, channel: ChannelId) -> Option<(Traffic, u64)> {
-    let (producer, consumer) = netlist.ends(channel);
-    [(producer, Side::Result), (consumer, Side::Operand)].into_iter().find_map(|(node, side)| {
-        let (op, port) = (netlist.op(node)?, netlist.port_name(channel, side));
-        let [transfers, stalled, starved] = ["transfers", "stalled", "starved"]
-            .map(|what| Annotations::profiled(op, &format!("{port}.{what}")));
+fn traffic(netlist: &Netlist<'_>, channel: ChannelId, ports: &[SmolStr; 2]) -> Option<(Traffic, u64)> {
+    <[_; 2]>::from(netlist.ends(channel)).into_iter().zip(ports).find_map(|(node, port)| {
+        let op = netlist.op(node)?;
+        let [transfers, stalled, starved] =
+            [Count::Transfers, Count::Stalled, Count::Starved].map(|key| key(port).on(op));
         Some((
             Traffic { transfers: transfers?, stalled: stalled?, starved: starved? },
-            Annotations::profiled(op, "cycles")?.max(1),
+            Count::Cycles.on(op)?.max(1),
         ))
     })
 }
 
 fn stalls(sheet: &Sheet<'_>, facts: &Facts<'_>) -> Option<Overlay> {
     let (netlist, free) = (sheet.netlist, sheet.netlist.free_running());
-    let known: Vec<_> = netlist.graph().edge_indices().map(|channel| traffic(netlist, channel)).collect();
+    let known: Vec<_> = netlist
+        .graph()
+        .edge_indices()
+        .zip(netlist.port_names())
+        .map(|(channel, ports)| traffic(netlist, channel, &ports))
+        .collect();
     let working =
         |channel: ChannelId| known.get(channel.index()).copied().flatten().filter(|_| !free[channel.index()]);
     let busiest = netlist
@@ -262,11 +244,8 @@ fn stalls(sheet: &Sheet<'_>, facts: &Facts<'_>) -> Option<Overlay> {
     let own = |node| (worst(node, Side::Operand) - worst(node, Side::Result)).max(0.0);
     let paint = |symbol: &Symbol| {
         let share = own(symbol.node);
-        let figure = if share >= 0.005 {
-            format!("stalls {:.0}%", 100.0 * share)
-        } else {
-            caption(netlist, symbol.node)
-        };
+        let figure =
+            if share >= 0.005 { format!("stalls {:.0}%", 100.0 * share) } else { caption(netlist, symbol) };
         Paint { fill: HEAT[step(share)], figure, is_marked: false }
     };
     let stroke = |channel: ChannelId| {
@@ -381,7 +360,7 @@ fn deadlock(sheet: &Sheet<'_>, facts: &Facts<'_>) -> Option<Overlay> {
         } else {
             HEAT[0]
         };
-        Paint { fill, figure: caption(netlist, symbol.node), is_marked }
+        Paint { fill, figure: caption(netlist, symbol), is_marked }
     };
     let summary =
         verdict.to_string().lines().map(|line| line.strip_prefix("  ").unwrap_or(line).into()).collect();

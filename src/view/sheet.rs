@@ -11,8 +11,8 @@ use crate::dialect::memory::LsqOp;
 use crate::ir::Op;
 use crate::ir::contract::Side;
 use crate::netlist::{ChannelId, Netlist, NodeId};
-use crate::timing::Annotations;
-use crate::timing::throughput::{self, Outline};
+use crate::throughput::{self, Outline};
+use crate::timing::Count;
 
 /// How many ops `--around` draws.
 const NEIGHBOURS: usize = 120;
@@ -26,6 +26,8 @@ pub(super) struct Symbol {
     pub name: String,
     pub label: String,
     pub group: usize,
+    /// For a load or a store, the memory.
+    pub memory: Option<NodeId>,
 }
 
 #[derive(Serialize)]
@@ -81,24 +83,25 @@ impl<'a> Sheet<'a> {
         let (ops, wires, groups) = Default::default();
         let mut sheet = Self { netlist, ops, wires, groups, positions: vec![None; homes.len()] };
         let groups = sheet.add_groups(&outline, nodes.iter().map(|node| homes[node.index()]).collect());
+        let memories = accessed_memories(netlist);
         for node in nodes {
             let name = path(netlist, netlist.scope_of(node)) + &printable(netlist.name(node));
             let (label, group) =
                 (shorten(&printable(netlist.name(node)), LONGEST_LABEL), groups[&homes[node.index()]]);
             sheet.positions[node.index()] = Some(sheet.ops.len());
-            sheet.ops.push(Symbol { node, name, label, group });
+            sheet.ops.push(Symbol { node, name, label, group, memory: memories.get(&node).copied() });
             sheet.groups[group].ops += 1;
         }
         for group in (1..sheet.groups.len()).rev() {
             let Group { parent, ops, .. } = sheet.groups[group];
             sheet.groups[parent].ops += ops;
         }
+        let ports = netlist.port_names();
         let wire = |channel: ChannelId| {
             let (ends, ty) = (<[_; 2]>::from(netlist.ends(channel)), netlist.ty(channel));
             let [from, to] = ends.map(|end| sheet.positions[end.index()]);
             let is_memory = ends.map(|end| homes[end.index()].1 == Home::Memories);
-            let [result, operand] =
-                [Side::Result, Side::Operand].map(|side| printable(&netlist.port_name(channel, side)));
+            let [result, operand] = ports[channel.index()].each_ref().map(|port| printable(port));
             let class = if ty.width() == 0 { "control" } else { "data" };
             let ports = [result, operand, ty.scalar().map_or("control".into(), |scalar| scalar.to_string())];
             let (is_back, is_far) = (outline.is_back[channel.index()], is_memory[0] != is_memory[1]);
@@ -228,15 +231,31 @@ fn homes(netlist: &Netlist<'_>, outline: &Outline) -> Vec<(Option<usize>, Home)>
     graph.node_indices().map(place).collect()
 }
 
+/// The memory of each access: an op with two lanes, which sends its requests to an interface.
+fn accessed_memories(netlist: &Netlist<'_>) -> HashMap<NodeId, NodeId> {
+    let lanes = |op: Op<'_>| (op.kind().lanes)(op);
+    let is_access = |&node: &NodeId| {
+        [Side::Operand, Side::Result].iter().all(|&side| netlist.pins(node, side).len() == 2)
+            && netlist.op(node).is_some_and(|op| lanes(op).len() > 1)
+    };
+    let mut memories = HashMap::default();
+    for (interface, _) in netlist.units().filter(|&(_, op)| lanes(op).iter().any(|lane| lane.duty.is_some()))
+    {
+        let senders = netlist.graph().neighbors_directed(interface, petgraph::Incoming).filter(is_access);
+        memories.extend(senders.zip(std::iter::repeat(netlist.memory_behind(interface))));
+    }
+    memories
+}
+
 /// For each loop, its predicted interval and its share of a profiled run.
 fn loop_notes(netlist: &Netlist<'_>, outline: &Outline) -> Vec<String> {
     let innermost = throughput::predict(netlist).into_iter().filter(|pace| pace.is_innermost);
     let intervals: HashMap<_, _> =
         innermost.filter_map(|pace| Some((pace.header, pace.slowest.interval?.value()))).collect();
     let note = |header: NodeId| {
-        let count = |key| Annotations::profiled(netlist.op(header)?, key);
-        let share = count("loop.cycles")
-            .zip(count("cycles"))
+        let count = |key: Count<'_>| key.on(netlist.op(header)?);
+        let share = count(Count::LoopCycles)
+            .zip(count(Count::Cycles))
             .map(|(own, all)| format!("{:.0}% of the run", 100.0 * own as f64 / all.max(1) as f64));
         let interval =
             intervals.get(&header).map(|interval| format!("II {}", (interval * 100.0).round() / 100.0));

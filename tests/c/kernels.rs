@@ -106,6 +106,41 @@ int main() { int any[3] = {1, 2, 3}; printf(\"noise\"); other(scaled(any)); any[
 }
 
 #[test]
+fn corners_of_c_match_native_code() {
+    let cases = [
+        // A counter with a part that changes, and wraps.
+        "int k(unsigned b[32]) { unsigned i; _Pragma(\"unroll\") for (i = 0; i + b[i] < 4; i++); return i; }
+         int main() { unsigned b[32]; for (int i = 0; i < 32; i++) b[i] = i < 20 ? -i : 0; k(b); }",
+        "enum wide { FAR = 1ULL << 40 }; enum __attribute__((packed)) small { A, B }; typedef enum { C = -1 } usual;
+         enum wide k(enum wide e, enum wide all[2], enum small s[2], usual u) { return e + all[1] + s[1] + u; }
+         int main() { enum wide all[2] = {0, FAR}; enum small s[2] = {A, B}; k(FAR, all, s, C); }",
+        "int g = 1, *p = &g; int k(int x) { return x + g; } int main() { *p = 5; k(1); }",
+        "int g = 1; extern int h __attribute__((alias(\"g\"))); int k(int x) { return x + g; } int main() { h = 5; k(1); }",
+        "int g; static int bump(void) { return g++; } int (*later)(void) = bump;
+         int k(void) { return bump(); } int main() { later(); k(); }",
+        "typedef float three __attribute__((ext_vector_type(3))); struct s { three v; int x; };
+         int k(int i) { static struct s t[2] = {{{1, 2, 3}, 4}, {{5, 6, 7}, 8}}; return ((int *)t)[i]; }
+         int main() { k(4); k(12); }",
+        "unsigned k(void) { union { float f; unsigned u; } v = {__builtin_nansf(\"1\")}; return v.u; } int main() { k(); }",
+    ];
+    for text in cases {
+        passes(&[("k.c", text)], "run k.c");
+    }
+}
+
+#[test]
+fn unsigned_words_are_shown_as_unsigned() {
+    let kernel =
+        "typedef unsigned char byte; byte k(byte a[1], signed char b[1]) { return b[0] = a[0] += 100; }";
+    let files = [("k.c", kernel), ("in.json", r#"{"a": [100], "b": [0]}"#)];
+    let (_, printed) = handloom(&files, "run k.c --inputs in.json --outputs /dev/stdout");
+    assert!(
+        printed.contains(r#"{"out0":200,"a":[200],"b":[-56]}"#) && printed.contains("out0 = 200"),
+        "{printed}"
+    );
+}
+
+#[test]
 fn a_wrong_circuit_would_be_seen() {
     // Natively the two pointers are one array; in the circuit they are two memories.
     let kernel = "int k(int a[2], int b[2]) { a[0] = 1; int seen = b[0]; a[0] = 0; return seen; }

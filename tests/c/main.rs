@@ -39,7 +39,7 @@ fn graph(text: &str) -> Cfg {
 
 /// What clang's optimiser makes of a C file. It keeps the calls of the kernel.
 fn optimised(path: &Path) -> Arc<Source> {
-    let flags = "-S -emit-llvm -o- -w -O2 -fgnu89-inline -fno-inline-functions -fno-vectorize -fno-slp-vectorize -fno-unroll-loops -fno-math-errno";
+    let flags = "-S -emit-llvm -o- -w -g -O2 -fgnu89-inline -fno-inline-functions -fno-vectorize -fno-slp-vectorize -fno-unroll-loops -fno-math-errno";
     let include = concat!("-I", env!("CARGO_MANIFEST_DIR"), "/include");
     let flags = flags.split(' ').chain([include, "-ffp-contract=off", "-fno-discard-value-names"]);
     Source::new("optimised.ll", CLANG.run(CLANG.command().args(flags).arg(path)).unwrap())

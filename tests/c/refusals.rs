@@ -14,6 +14,8 @@ fn unsupported_c_is_refused_at_its_line() {
             "by its name",
         ),
         ("int puts(const char *); void k(void) {\nputs(\"x\"); }", "define it in this file"),
+        ("int ctpop(int); int k(int n) {\nreturn ctpop(n); }", "`ctpop` is not a function that can be built"),
+        ("float sinf(float); float k(float x) {\nreturn sinf(x); }", "`sinf` is not"),
         ("\nint k(int *p) { return *p; }", "--array p=LENGTH"),
         ("\nint k(int n, int p[n]) { return *p; }", "--array p=LENGTH"),
         ("struct s { int x; };\nint k(struct s v) { return v.x; }", "pass its parts"),
@@ -44,9 +46,39 @@ fn a_run_that_cannot_be_judged_is_refused() {
         ("int main() { int a[3] = {0}; f(a, a + 1); f(a + 1, a); }", "overlapping arrays"),
         ("void abort(void); int main() { abort(); }", "was stopped by"),
         ("void g(void) {}", "--top"),
+        ("void perror(const char *); int main() { perror(\"no data\"); return 3; }", "no data"),
+        ("void absent(void); int main() { absent(); }", "absent"),
     ];
     for (rest, cause) in cases {
         let (succeeded, printed) = handloom(&[("k.c", &format!("{kernel}{rest}"))], "run k.c");
         assert!(!succeeded && printed.contains(cause), "{rest}\n{printed}");
+    }
+}
+
+#[test]
+fn ill_formed_llvm_ir_is_refused_before_it_is_folded() {
+    let cases = [
+        ("ret void", "these are not the parameters"),
+        ("%a = sext i32 5 to i8\nret i32 %x", "it cannot take i32 and give i8"),
+        (
+            "br i1 false, label %a, label %b\na:\n%y = add i32 %x, 1\nbr label %b\nb:\nret i32 %y",
+            "not defined on every path",
+        ),
+    ];
+    for (body, cause) in cases {
+        let (succeeded, printed) =
+            handloom(&[("k.ll", &format!("define i32 @k(i32 %x) {{\n{body}\n}}"))], "check k.ll");
+        assert!(!succeeded && printed.contains(cause), "{body}\n{printed}");
+    }
+}
+
+#[test]
+fn a_call_that_contradicts_the_file_is_refused() {
+    let kernel = "int k(int a[8]) { return a[7]; }";
+    for (call, cause) in
+        [("check k.c --array a=4", "declared with 8 words"), ("check k.cpp", "only C is read")]
+    {
+        let (succeeded, printed) = handloom(&[("k.c", kernel), ("k.cpp", kernel)], call);
+        assert!(!succeeded && printed.contains(cause), "{call}\n{printed}");
     }
 }

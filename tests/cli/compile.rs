@@ -160,3 +160,14 @@ fn the_input_is_never_written_over() {
     assert_eq!(desk.run("handloom sim --trace euclid.mlir euclid.mlir").code, 2);
     assert_eq!(desk.read("euclid.mlir"), before);
 }
+
+#[test]
+fn two_ports_of_one_name_are_both_listed() {
+    let desk = Desk::new();
+    let signature = r#"(%x: !handshake.channel<i8>) -> !handshake.channel<i8> attributes {resNames = ["x"]}"#;
+    desk.write("f.mlir", format!("handshake.func @f{signature} {{ end %x : <i8> }}"));
+    assert_has(
+        &desk.ok("handloom compile f.mlir -o out && cat out/names.json"),
+        &[r#"{"x":"x","x_port":"x_port"}"#],
+    );
+}

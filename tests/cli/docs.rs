@@ -1,4 +1,5 @@
-//! Every `console` block of the manual is run, and must print the lines that it shows.
+//! Every `console` block of the manual is run, and must print the lines that it shows. A block with a file name after
+//! its language is first written to that file.
 
 use std::fs;
 use std::path::Path;
@@ -32,6 +33,10 @@ fn the_commands_print_what_the_manual_shows() {
     for path in pages() {
         let (desk, page) = (Desk::new(), fs::read_to_string(&path).unwrap());
         desk.ok(&format!("cp -r '{}/examples' .", env!("CARGO_MANIFEST_DIR")));
+        for block in page.split("```").skip(1).step_by(2) {
+            let (head, text) = block.split_once('\n').unwrap();
+            head.split_once(' ').into_iter().for_each(|(_, name)| desk.write(name, text));
+        }
         for (command, shown) in commands(&page) {
             let ran = desk.run(command);
             let printed = ran.err + &ran.out;

@@ -2,6 +2,7 @@
 
 mod compile;
 mod docs;
+mod files;
 mod optimise;
 mod placement;
 mod simulate;

@@ -118,3 +118,29 @@ fn the_schedule_as_built_gives_the_same_rtl_which_every_tool_accepts() {
     desk.ok("handloom compile k.c -o first && handloom compile first/k.mlir -o again && diff -r first/rtl again/rtl");
     assert!(crate::compile::accepted_instances(&desk, "first", "k").contains("i_loop"));
 }
+
+#[test]
+fn a_read_from_a_table_leaves_time_for_what_follows() {
+    let desk = Desk::new();
+    for words in [8, 256] {
+        desk.write(
+            "k.c",
+            format!(
+                "static const int t[{words}] = {{3, 1, 4, 1, 5}}; int k(int i, int x) {{ return t[i] * x; }}"
+            ),
+        );
+        let (built, timed) = (
+            desk.json("handloom compile k.c -o out --period 5"),
+            desk.json("handloom timing k.c --period 5"),
+        );
+        assert_eq!((&built["period_ns"], timed["met"].as_bool()), (&timed["period_ns"], Some(true)));
+    }
+}
+
+#[test]
+fn a_circuit_that_keeps_its_handshakes_says_why() {
+    let desk = Desk::new();
+    desk.write("k.c", "long k(long a, long b) { return (__int128)a * b >> 64; }");
+    assert_has(&desk.ok("handloom compile k.c -o out"), &["with handshakes", "an integer of over 64 bits"]);
+    assert_has(&desk.fails("handloom opt k.c --pass schedule"), &["an integer of over 64 bits"]);
+}

@@ -92,7 +92,7 @@ fn faulty_json_is_refused_with_the_name() {
     let cases = [
         (r#"{"a": 1}"#, "`b` needs a value"),
         (r#"{"a": 1, "b": 70000}"#, "`b` has 70000"),
-        (r#"{"c": 1}"#, "result `c`"),
+        (r#"{"c": 1}"#, "no input `c`"),
         ("{", "line 1"),
     ];
     for (text, cause) in cases {

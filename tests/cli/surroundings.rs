@@ -48,10 +48,7 @@ fn a_tool_that_is_missing_or_old_or_crashes_is_named() {
         &["`absent` was not found", "apt install"],
     );
     assert_has(&desk.fails("HANDLOOM_CLANG=./old handloom check k.c"), &["9.0.1 is too old", "clang 14"]);
-    assert_has(
-        &desk.fails("HANDLOOM_YOSYS=\"$PWD/crashing\" handloom synth euclid.mlir"),
-        &["crashing", "SIGSEGV"],
-    );
+    assert_has(&desk.fails("HANDLOOM_YOSYS=./crashing handloom synth euclid.mlir"), &["crashing", "SIGSEGV"]);
 
     let tools = &desk.json("HANDLOOM_CLANG=./old HANDLOOM_YOSYS=absent handloom doctor")["tools"];
     let found = ["clang", "yosys", "verilator"].map(|tool| tools[tool]["found"].as_bool().unwrap());

@@ -51,3 +51,21 @@ fn a_combinational_loop_is_refused_with_its_ops() {
     let error = refused(&named("%m = merge %x, %c#0 : <i8>\n%c:2 = fork [2] %m : <i8>\nend %c#1 : <i8>"));
     assert_has(&error, &["combinational loop", "merge `merge0`", "fork `fork0`"]);
 }
+
+#[test]
+fn a_bare_wire_is_no_result() {
+    let text = "handshake.func @f() -> i8 { %c = sync.literal () {value = 3 : i8} : () -> i8 end %c : i8 }";
+    assert_has(&refused(&parse(text)), &["is no channel, and so cannot be a result"]);
+}
+
+#[test]
+fn a_hierarchy_without_ports_has_a_limit_too() {
+    let level = |at| {
+        format!(
+            "handshake.func @f{at}() {{\n{}end }}\n",
+            format!("instance @f{}() : () -> ()\n", at + 1).repeat(2)
+        )
+    };
+    let text = (0..40).map(level).collect::<String>() + "handshake.func @f40() { end }";
+    assert_has(&refused(&parse(&text)), &["over the limit"]);
+}

@@ -8,7 +8,7 @@ use handloom::mlir;
 use handloom::netlist::Netlist;
 use handloom::passes::{self, BUILDABLE, CUT_LOOPS, Context, MATERIALIZE, NAME_ALL, SET_LATENCIES};
 use handloom::sim::{Call, Ending, Settings, Values, interpreter};
-use handloom::timing::throughput::{Limit, predict};
+use handloom::throughput::{Limit, predict};
 use handloom::timing::{Device, Timing};
 
 use crate::random_loops::program;

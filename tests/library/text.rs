@@ -45,6 +45,7 @@ fn files_as_people_save_them_are_the_same_ir() {
     let clean = printed(PREFIX_SUM);
     for variant in [
         PREFIX_SUM.replace('\n', "\r\n"),
+        PREFIX_SUM.replace('\n', "\r"),
         format!("\u{feff}{PREFIX_SUM}"),
         PREFIX_SUM.replace('\n', " \t\n\n"),
     ] {
@@ -165,4 +166,32 @@ fn damaged_text_never_panics() {
         }
     }
     assert!(refused > 2000, "only {refused} were refused");
+}
+
+#[test]
+fn a_literal_that_would_change_its_value_is_refused() {
+    let cases = [
+        ("200 : si8", "not a value of type si8"),
+        ("-1 : ui8", "not a value of type ui8"),
+        ("1.0e99 : f32", "not a value of type f32"),
+        ("dense<[7]> : tensor<4xi8>", "holds 1 readable words"),
+        ("dense<[[1, 2, 3], [4]]> : tensor<2x2xi8>", "not as long as the first"),
+    ];
+    for (literal, cause) in cases {
+        assert_has(&refusal(try_parse(&with_attrs(&format!("a = {literal}")))), &[cause]);
+    }
+}
+
+#[test]
+fn a_comparison_gives_only_what_its_custom_form_says() {
+    let op =
+        r#"%c = "handshake.cmpi"(%x, %x) {predicate = 0} : (!handshake.channel<i8>, !handshake.channel<i8>)"#;
+    let text = function(&format!("{op} -> !handshake.channel<ui1>\nend %x : <i8>"));
+    assert_has(&refusal(try_parse(&text)), &["must be of i1"]);
+}
+
+#[test]
+fn a_location_cannot_forge_a_message() {
+    let text = function(r#"%y = extsi %x : <i8> to <i4> loc("\1B[2J\0Aerror":1:1) end %x : <i8>"#);
+    assert_has(&refusal(try_parse(&text)), &[r"made from \u{1b}[2J\nerror:1:1"]);
 }

@@ -1,9 +1,10 @@
 //! Changes of integer width. Equal widths are legal.
 
 use super::integer::{SIGNED, UNSIGNED, assign, wrapping};
+use super::shell::casts;
 use super::{Arithmetic, Format, Function, Wires};
 use crate::ir::Op;
-use crate::ir::contract::{Frame, Rule, ensure};
+use crate::ir::contract::{Frame, Rule};
 use crate::op_handle;
 
 register!(ExtSiOp, ExtUiOp, TruncIOp);
@@ -17,9 +18,7 @@ macro_rules! casts {
             const FORMAT: Format = Format::INT_CAST;
 
             fn rules(op: Op<'_>) -> Rule {
-                let (from, to) = (op.operand_type(0), op.result_type(0));
-                ensure!(from.width() $order to.width(), "it cannot turn {from} into {to}");
-                Ok(())
+                casts(op, |from, to| from.width() $order to.width())
             }
 
             fn function(op: Op<'_>) -> Rule<Function> {

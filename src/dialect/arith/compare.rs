@@ -2,6 +2,7 @@ use std::cmp::Ordering;
 
 use smol_str::format_smolstr;
 
+use super::PREDICATE;
 use super::integer::{assign, wrapping};
 use super::{Arithmetic, Core, Format, Function, Wires};
 use crate::ir::Op;
@@ -41,7 +42,7 @@ impl IntPredicate {
 
     /// The predicate of a valid `cmpi`.
     pub fn of(op: Op<'_>) -> Self {
-        Self::ALL[op.count("predicate").unwrap_or(0) as usize]
+        Self::ALL[op.count(PREDICATE).unwrap_or(0) as usize]
     }
 
     /// Whether it reads its operands as signed numbers.

@@ -1,7 +1,8 @@
 //! Integer ops whose core is one expression. Results wrap.
 
+use super::shell::casts;
 use super::{Arithmetic, Format, Function, Wires};
-use crate::ir::contract::{Frame, Rule, ensure};
+use crate::ir::contract::{Frame, Rule};
 use crate::ir::{Bits, IBig, Op};
 use crate::op_handle;
 
@@ -74,7 +75,5 @@ integer_ops! {
 
 /// `absi` and `absf` are written like casts, with one type twice.
 pub(super) fn keeps_type(op: Op<'_>) -> Rule {
-    let (from, to) = (op.operand_type(0), op.result_type(0));
-    ensure!(from == to, "it cannot turn {from} into {to}");
-    Ok(())
+    casts(op, |from, to| from == to)
 }

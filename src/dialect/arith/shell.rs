@@ -8,6 +8,9 @@ use crate::dialect::{parts, sync};
 use crate::ir::contract::{Class, Frame, Io, Model, OpDef, Port, Rule, Shape, Unit, ensure};
 use crate::ir::{Bits, Op, OpHandle, Scalar, Type};
 
+/// The attribute that holds the code of a comparison.
+pub(crate) const PREDICATE: &str = "predicate";
+
 /// The meaning of a core. An op with one operand gets it twice.
 pub type Function = Box<dyn Fn(&Bits, &Bits) -> Bits>;
 
@@ -186,8 +189,17 @@ fn verify_attrs(op: Op<'_>, predicates: &[&str]) -> Rule {
         .is_none_or(|latency| latency.as_count().is_some_and(|cycles| cycles <= MAX_LATENCY));
     ensure!(bounded, "`latency` must be a whole number up to {MAX_LATENCY}");
     let known =
-        predicates.is_empty() || op.count("predicate").is_some_and(|code| (code as usize) < predicates.len());
+        predicates.is_empty() || op.count(PREDICATE).is_some_and(|code| (code as usize) < predicates.len());
     ensure!(known, "it needs a `predicate` below {}", predicates.len());
+    let is_bit = predicates.is_empty() || op.result_type(0).scalar() == Some(Scalar::Int(1));
+    ensure!(is_bit, "its result must be of i1, not {}", op.result_type(0));
+    Ok(())
+}
+
+/// The rule of a cast, whose operand's and result's types must stand in this relation.
+pub(super) fn casts(op: Op<'_>, relation: impl Fn(Type, Type) -> bool) -> Rule {
+    let (from, to) = (op.operand_type(0), op.result_type(0));
+    ensure!(relation(from, to), "it cannot turn {from} into {to}");
     Ok(())
 }
 

@@ -1,5 +1,5 @@
 use super::{Buffer, Fifo};
-use crate::dialect::steering::{INS, OUTS};
+use crate::dialect::common::{INS, OUTS};
 use crate::ir::contract::{Frame, Lane, Lanes, Model, OpDef, Port, Room, Rule, Shape, Unit};
 use crate::ir::{Bits, IBig, Op};
 use crate::op_handle;

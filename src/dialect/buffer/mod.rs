@@ -1,17 +1,21 @@
 //! Ops that store tokens.
 
+mod cuts;
 mod init;
 mod kind;
+mod properties;
 mod store;
 
+pub(crate) use cuts::Cuts;
 pub use init::InitOp;
 pub use kind::BufferKind;
+pub(crate) use properties::Properties;
 pub(super) use store::Fifo;
 use store::Timer;
 
+use super::common::{INS, OUTS};
 use super::parts;
 use super::pipeline::{MAX_LATENCY, Pipeline};
-use super::steering::{INS, OUTS};
 use crate::ir::contract::{Firing, Frame, Io, Lane, Lanes, Model, OpDef, Port, Rule, Shape, Unit, ensure};
 use crate::ir::{Attr, Attrs, Module, Op, OpHandle};
 use crate::op_handle;

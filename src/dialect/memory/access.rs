@@ -117,7 +117,7 @@ impl OpDef for StoreOp {
     }
 
     fn model(_: Op<'_>) -> Rule<Box<dyn Model>> {
-        crate::dialect::steering::stateless(
+        crate::dialect::common::stateless(
             |io| (0..2).for_each(|port| io.pass(port, port)),
             |io| (0..2).for_each(|port| io.accept(port, io.ready(port))),
         )

@@ -4,16 +4,14 @@ use std::ops::Range;
 
 use super::access::{address, word};
 use super::{LoadOp, LsqOp, StoreOp};
-use crate::dialect::arith::{ExtSiOp, ExtUiOp, TruncIOp};
-use crate::dialect::buffer::BufferOp;
-use crate::dialect::steering::ForkOp;
+use crate::dialect::arith::{ExtSiOp, ExtUiOp, TruncIOp, passes_data_on};
+pub(super) use crate::dialect::common::MEMORY;
 use crate::ir::contract::{Class, Port, PortList, Rule, ensure};
 use crate::ir::{Def, Extras, Op, Type};
 
 /// How far back a role is looked for, which also ends the walk on a cycle.
 const MAX_STEPS: usize = 64;
 
-pub(super) const MEMORY: Port<'static> = Port::new("memref", Class::Memory);
 pub(super) const MEM_START: Port<'static> = Port::new("memStart", Class::Control);
 pub(super) const CTRL_END: Port<'static> = Port::new("ctrlEnd", Class::Control);
 pub(super) const MEM_END: Port<'static> = Port::new("memEnd", Class::Control);
@@ -65,7 +63,7 @@ fn origin(op: Op<'_>, operand: usize) -> Option<(Op<'_>, usize)> {
         let Def::Result(producer, result) = op.module().def(value) else { return None };
         let from = op.module().op(producer);
         let is_cast = from.is::<ExtSiOp>() || from.is::<ExtUiOp>() || from.is::<TruncIOp>();
-        if !(is_cast || from.is::<ForkOp>() || from.is::<BufferOp>()) {
+        if !(is_cast || passes_data_on(from)) {
             return Some((from, result as usize));
         }
         value = from.operand(0);

@@ -1,6 +1,6 @@
 //! Ops for model checking, and for the rigidification that it allows.
 
-use crate::dialect::steering::{INS, OUTS};
+use crate::dialect::common::{INS, OUTS};
 use crate::ir::contract::{Class, Port};
 
 register!(NdWireOp, DeadBufferOp, ReadyRemoverOp, ValidMergerOp);

@@ -1,4 +1,4 @@
-use crate::dialect::steering::{INS, OUTS};
+use crate::dialect::common::{INS, OUTS};
 use crate::ir::Op;
 use crate::ir::contract::{Class, Port, Rule, ensure};
 

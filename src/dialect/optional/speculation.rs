@@ -1,6 +1,6 @@
 //! Speculation. The extra signal `spec` marks a token that rests on a guess.
 
-use crate::dialect::steering::{INS, OUTS};
+use crate::dialect::common::{INS, OUTS};
 use crate::ir::contract::{Class, Port, Rule, ensure};
 use crate::ir::{Extra, Op, Scalar, Type};
 

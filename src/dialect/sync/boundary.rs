@@ -3,7 +3,7 @@
 use smol_str::format_smolstr;
 
 use super::{SYNTAX, bit, is_high, read, word};
-use crate::dialect::steering::stateless;
+use crate::dialect::common::stateless;
 use crate::ir::contract::{Class, Frame, Io, Model, OpDef, Port, Rule, Shape, Unit, ensure, ins, outs};
 use crate::ir::{Bits, Op, Type};
 use crate::op_handle;

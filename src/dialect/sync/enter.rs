@@ -1,8 +1,8 @@
 use smol_str::format_smolstr;
 
 use super::{SYNTAX, bit, is_high};
+use crate::dialect::common::stateless;
 use crate::dialect::numbered;
-use crate::dialect::steering::stateless;
 use crate::ir::Op;
 use crate::ir::contract::{Frame, Io, Model, OpDef, Port, Rule, Shape, Unit, ensure, ins, outs};
 use crate::op_handle;

@@ -1,7 +1,10 @@
 use smol_str::format_smolstr;
 
 use super::{SYNTAX, bit, is_high, junk, read, word};
-use crate::ir::contract::{Class, Frame, Io, Model, OpDef, Port, Ports, Rule, Shape, Unit, ensure, ins};
+use crate::dialect::common::MEMORY;
+use crate::ir::contract::{
+    ADDRESS_PARAM, Class, Frame, Io, Model, OpDef, Port, Ports, Rule, Shape, Unit, WORD_PARAM, ensure, ins,
+};
 use crate::ir::{Bits, Op, Scalar, Type};
 use crate::op_handle;
 
@@ -24,8 +27,6 @@ impl MemoryOp {
         [reads, op.operands().len().saturating_sub(1 + 2 * reads) / 3]
     }
 }
-
-const MEMORY: Port<'static> = Port::new("memref", Class::Memory);
 
 impl OpDef for MemoryOp {
     const NAME: &'static str = "sync.memory";
@@ -52,11 +53,11 @@ impl OpDef for MemoryOp {
         let (mut ports, [reads, writes]) = (Ports::default(), Self::counts(op));
         ports.operands.push(MEMORY);
         ports.operands.push_numbered(bit("read"), 0..reads);
-        ports.operands.push_numbered(word("readAddr").sized("MEM_ADDR_W"), 0..reads);
+        ports.operands.push_numbered(word("readAddr").sized(ADDRESS_PARAM), 0..reads);
         ports.operands.push_numbered(bit("write"), 0..writes);
-        ports.operands.push_numbered(word("writeAddr").sized("MEM_ADDR_W"), 0..writes);
-        ports.operands.push_numbered(word("writeData").sized("MEM_DATA_W"), 0..writes);
-        ports.results.push(word("word").sized("MEM_DATA_W"));
+        ports.operands.push_numbered(word("writeAddr").sized(ADDRESS_PARAM), 0..writes);
+        ports.operands.push_numbered(word("writeData").sized(WORD_PARAM), 0..writes);
+        ports.results.push(word("word").sized(WORD_PARAM));
         ports
     }
 

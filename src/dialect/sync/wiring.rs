@@ -3,8 +3,9 @@
 use smol_str::format_smolstr;
 
 use super::{SYNTAX, bit, is_high, read, word};
+use crate::dialect::common::stateless;
 use crate::dialect::numbered;
-use crate::dialect::steering::{ConstantOp, stateless};
+use crate::dialect::steering::ConstantOp;
 use crate::ir::contract::{Class, Frame, Io, Model, OpDef, Port, Rule, Shape, Unit, ensure, ins, outs};
 use crate::ir::{Bits, Op, Scalar};
 use crate::op_handle;

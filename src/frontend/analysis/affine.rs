@@ -36,7 +36,7 @@ pub struct Affine {
 }
 
 /// The number nearest to zero that has the same low bits.
-pub(super) fn wrap(number: i128, bits: u32) -> i128 {
+pub fn wrap(number: i128, bits: u32) -> i128 {
     number << (128 - bits) >> (128 - bits)
 }
 

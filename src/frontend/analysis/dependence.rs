@@ -1,60 +1,35 @@
-//! Which accesses can touch the same word, and how many iterations apart.
+//! Which accesses can touch the same word.
 
 use foldhash::HashMap;
-use smallvec::SmallVec;
 
 use super::equation::Equation;
 use super::{Affine, Analysis, Term};
-use crate::frontend::cfg::{BlockId, Cfg, Kind, LoopId, Value};
+use crate::frontend::cfg::{BlockId, Kind, LoopId, Value};
 
-/// Accesses that are more iterations apart than this are never under way together, and are not reported.
+/// Accesses that are more iterations apart than this are never under way together.
 const HORIZON: u64 = 1 << 20;
 /// Past this many pairs of accesses to one array, they are not tested pair by pair.
 const MAX_PAIRS: usize = 1 << 14;
 /// How many instructions are searched for a chain from a load to a store.
 const MAX_CHAIN: usize = 256;
 
-/// How many iterations of a loop lie between two accesses to one word.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Distance {
-    /// The indices are always equal at this distance, and never at a shorter one.
-    Exactly(u64),
-    /// They may be equal at this distance or a longer one.
-    AtLeast(u64),
-}
-
-/// One way for an access to touch the word that an earlier one touched.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Dependence {
-    /// The outermost loop in which the two are in different iterations; with none, the distance is 0.
-    pub carrier: Option<LoopId>,
-    /// How many of that loop's iterations lie between them.
-    pub distance: Distance,
-}
-
 impl Analysis<'_> {
-    /// Every way in which `later` can touch a word that `earlier` has touched in this call. They may be one access.
-    pub fn dependences(&self, earlier: Value, later: Value) -> SmallVec<[Dependence; 2]> {
+    /// Whether `later` can touch a word that `earlier` has touched in this call. They may be one access.
+    pub fn may_depend(&self, earlier: Value, later: Value) -> bool {
         let [Some(a), Some(b)] = [earlier, later].map(|access| self.cfg[access].kind.access()) else {
-            return SmallVec::new();
+            return false;
         };
-        let blocks = [earlier, later].map(|access| self.block_of(access));
-        if a.0 != b.0 {
-            return SmallVec::new();
-        } else if !self.loops.is_reducible {
-            return [Dependence { carrier: None, distance: Distance::AtLeast(0) }].into_iter().collect();
+        if a.0 != b.0 || !self.loops.is_reducible {
+            return a.0 == b.0;
         }
+        let blocks = [earlier, later].map(|access| self.block_of(access));
         let place = |access| (self.dominators.rank(self.block_of(access)), self.positions[access]);
         let shared = self.loops.around(blocks[0]).filter(|&id| self.loops.contains(id, blocks[1]));
         // Within one iteration, an inner loop may come before a block that is ranked before its last blocks.
         let in_order = place(earlier) < place(later) || self.leaves_a_loop(blocks);
-        let carriers = in_order.then_some(None).into_iter().chain(shared.map(Some));
+        let mut carriers = in_order.then_some(None).into_iter().chain(shared.map(Some));
         let forms = [self.affine(a.1), self.affine(b.1)];
-        carriers
-            .filter_map(|carrier| {
-                Some(Dependence { carrier, distance: self.distance(&forms, blocks, carrier)? })
-            })
-            .collect()
+        carriers.any(|carrier| self.may_meet(&forms, blocks, carrier))
     }
 
     /// Whether the first block is in a loop that the second comes after.
@@ -63,53 +38,27 @@ impl Analysis<'_> {
         left.is_some_and(|id| self.dominators.rank(self.loops[id].header) < self.dominators.rank(to))
     }
 
-    fn block_of(&self, value: Value) -> BlockId {
-        self.owners[value].unwrap_or(Cfg::ENTRY)
-    }
-
-    fn distance(
-        &self,
-        [a, b]: &[Affine; 2],
-        blocks: [BlockId; 2],
-        carrier: Option<LoopId>,
-    ) -> Option<Distance> {
+    /// Whether two indices can be equal, when `carrier` is the outermost loop in which they are iterations apart.
+    fn may_meet(&self, [a, b]: &[Affine; 2], blocks: [BlockId; 2], carrier: Option<LoopId>) -> bool {
         let bits = a.bits.min(b.bits);
         let mut equation = Equation { constant: a.constant - b.constant, unknowns: Vec::new(), bits };
         let only_in_b = b.terms.iter().filter(|entry| a.factor(entry.0) == 0);
         for &(term, _) in a.terms.iter().chain(only_in_b) {
-            let home = match term {
-                Term::Iteration(id) => self.loops[id].header,
-                Term::Value(value) => self.block_of(value),
-            };
             let changes = |id| {
                 Some(id) == carrier
                     || self.loops.contains(id, blocks[0]) != self.loops.contains(id, blocks[1])
             };
-            if Some(term) != carrier.map(Term::Iteration) && self.loops.around(home).any(changes) {
+            if Some(term) != carrier.map(Term::Iteration) && self.loops.around(self.home(term)).any(changes) {
                 equation.add(a.factor(term), self.term_range(term));
                 equation.add(-b.factor(term), self.term_range(term));
             } else {
                 equation.add(a.factor(term) - b.factor(term), self.term_range(term));
             }
         }
-        let is_whole = bits >= 32 && equation.unknowns.is_empty();
-        let known = if is_whole { Distance::Exactly } else { Distance::AtLeast };
-        let Some(id) = carrier else { return equation.is_solvable().then(|| known(0)) };
-        let within = |most: u64| {
-            let mut equation = equation.clone();
-            equation.add(-b.factor(Term::Iteration(id)), Some((1, most.into())));
-            equation.is_solvable()
-        };
-        let (mut too_near, mut enough) =
-            (0, self.trips(id).map_or(HORIZON, |trips| trips.repeats.min(HORIZON)));
-        if enough == 0 || !within(enough) {
-            return None;
-        }
-        while too_near + 1 < enough {
-            let middle = if too_near == 0 { 1 } else { too_near.midpoint(enough) };
-            *(if within(middle) { &mut enough } else { &mut too_near }) = middle;
-        }
-        Some(known(enough))
+        let Some(id) = carrier else { return equation.is_solvable() };
+        let furthest = self.trips(id).map_or(HORIZON, |trips| trips.repeats.min(HORIZON));
+        equation.add(-b.factor(Term::Iteration(id)), Some((1, furthest.into())));
+        furthest > 0 && equation.is_solvable()
     }
 
     /// Those of an array's accesses that must be kept in program order, if each keeps to its own order and waits
@@ -133,8 +82,8 @@ impl Analysis<'_> {
                 let awaited = self.awaited_by(store);
                 for &other in group.iter().filter(|&&other| other != store) {
                     let conflicts = || {
-                        !self.dependences(store, other).is_empty()
-                            || !awaited.contains(&other) && !self.dependences(other, store).is_empty()
+                        self.may_depend(store, other)
+                            || !awaited.contains(&other) && self.may_depend(other, store)
                     };
                     if !(hazards.contains(&store) && hazards.contains(&other)) && conflicts() {
                         hazards.extend([store, other]);

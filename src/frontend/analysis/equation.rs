@@ -1,5 +1,7 @@
 //! Whether a linear equation in bounded integers can have a solution. When in doubt, it can.
 
+use num_integer::gcd;
+
 use super::Interval;
 use super::affine::{scale, wrap};
 
@@ -7,16 +9,11 @@ use super::affine::{scale, wrap};
 const BUDGET: u32 = 256;
 
 /// `constant` plus each unknown times its factor is zero, in its low `bits`.
-#[derive(Clone)]
-pub(super) struct Equation {
+pub struct Equation {
     pub constant: i128,
     /// The factor of each unknown, and its range if it has one.
     pub unknowns: Vec<(i128, Option<Interval>)>,
     pub bits: u32,
-}
-
-fn gcd(a: i128, b: i128) -> i128 {
-    if b == 0 { a.abs() } else { gcd(b, a % b) }
 }
 
 fn total(unknowns: &[(i128, Interval)]) -> Interval {

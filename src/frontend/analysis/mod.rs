@@ -7,8 +7,9 @@ mod equation;
 mod tests;
 mod trips;
 
-pub use affine::{Affine, Interval, Term};
+pub use affine::{Affine, Interval, Term, wrap};
 use cranelift_entity::SecondaryMap;
+pub use equation::Equation;
 pub use trips::Trips;
 
 use super::cfg::{BlockId, Cfg, Dominators, LoopId, Loops, Value};
@@ -30,7 +31,7 @@ pub struct Analysis<'a> {
 }
 
 impl<'a> Analysis<'a> {
-    /// Analyses a valid graph, in time proportional to its size.
+    /// Analyses a valid graph, in time proportional to its size times the depth of its loops.
     pub fn new(cfg: &'a Cfg) -> Self {
         let dominators = Dominators::new(cfg);
         let (loops, owners) = (Loops::new(&dominators), cfg.owners(&dominators.order));
@@ -52,5 +53,17 @@ impl<'a> Analysis<'a> {
     /// How long a loop can run, if that is known.
     pub fn trips(&self, id: LoopId) -> Option<Trips> {
         self.trips[id]
+    }
+
+    fn block_of(&self, value: Value) -> BlockId {
+        self.owners[value].unwrap_or(Cfg::ENTRY)
+    }
+
+    /// The block in which a term gets its value.
+    fn home(&self, term: Term) -> BlockId {
+        match term {
+            Term::Iteration(id) => self.loops[id].header,
+            Term::Value(value) => self.block_of(value),
+        }
     }
 }

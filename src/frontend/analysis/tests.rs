@@ -1,7 +1,6 @@
 //! Dependences and trip counts, on loops whose answers are known.
 
 use super::Analysis;
-use super::dependence::Distance;
 use crate::frontend::cfg::{Cfg, Value};
 use crate::frontend::{Options, c};
 
@@ -19,25 +18,23 @@ fn kernel(body: &str) -> Cfg {
 }
 
 #[test]
-fn a_store_reaches_a_load_at_its_distance() {
-    let cases: [(_, &[_]); 7] = [
-        ("for (int i = 3; i < n; i++) a[i] = a[i - 3];", &[Distance::Exactly(3)]),
-        ("for (int i = 0; i < n; i++) a[i] = a[i + 1];", &[]),
-        ("for (int i = 0; i < n; i++) a[2 * i] = a[2 * i - 1];", &[]),
-        ("for (int i = 0; i < 16; i++) a[i + 16] = a[i];", &[]),
-        ("for (int i = 0; i < n; i++) a[n] += i;", &[Distance::Exactly(1)]),
-        ("for (int i = 0; i < 16; i++) a[b[i]]++;", &[Distance::AtLeast(1)]),
+fn a_store_reaches_only_the_loads_that_can_have_its_index() {
+    let cases = [
+        ("for (int i = 3; i < n; i++) a[i] = a[i - 3];", true),
+        ("for (int i = 0; i < n; i++) a[i] = a[i + 1];", false),
+        ("for (int i = 0; i < n; i++) a[2 * i] = a[2 * i - 1];", false),
+        ("for (int i = 0; i < 16; i++) a[i + 16] = a[i];", false),
+        ("for (int i = 0; i < n; i++) a[n] += i;", true),
+        ("for (int i = 0; i < 16; i++) a[b[i]]++;", true),
         (
             "for (int i = 2; i < 16; i++) for (int j = 0; j < 16; j++) a[16 * i + j] = a[16 * i - 32 + j];",
-            &[Distance::AtLeast(2)],
+            true,
         ),
     ];
-    for (body, distances) in cases {
+    for (body, depends) in cases {
         let cfg = kernel(body);
         let [load, store] = accesses(&cfg)[..] else { panic!("{cfg}") };
-        let found: Vec<_> =
-            Analysis::new(&cfg).dependences(store, load).iter().map(|found| found.distance).collect();
-        assert_eq!(found, distances, "{body}");
+        assert_eq!(Analysis::new(&cfg).may_depend(store, load), depends, "{body}");
     }
 }
 
@@ -63,6 +60,7 @@ fn trips_are_counted() {
         ("long i = 9; i >= 0; i--", Some((9, true))),
         ("unsigned char i = 4; i != 200; i += 2", Some((97, true))),
         ("int i = 0; i < (n & 7); i++", Some((6, false))),
+        ("unsigned i = 0; i + a[i] < 4; i++", None),
         ("unsigned char i = 1; i != 200; i += 2", None),
         ("unsigned char i = 0; i <= 254; i += 7", None),
     ];

@@ -61,7 +61,10 @@ impl Analysis<'_> {
         let (form, width) = (self.affine(counter), self.cfg[counter].ty.width());
         let step = Some(form.factor(Term::Iteration(id))).filter(|&step| step != 0)?;
         let terms = form.terms.iter().copied().filter(|entry| entry.0 != Term::Iteration(id)).collect();
-        let (first, _) = self.fit(&Affine { terms, ..form }, width, signed)?;
+        let first = Affine { terms, ..form };
+        // A part that changes from trip to trip could carry the counter past its limit by wrapping.
+        first.terms.iter().all(|&(term, _)| !self.loops.contains(id, self.home(term))).then_some(())?;
+        let (first, _) = self.fit(&first, width, signed)?;
         let (limit, room) = (self.range(limit, test.signed)?, capacity(width, signed));
         // Counting down is counting up, seen in a mirror.
         let seen = |(low, high): (i128, i128)| if step > 0 { (low, high) } else { (-high, -low) };

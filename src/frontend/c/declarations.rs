@@ -141,7 +141,7 @@ impl Typedefs<'_> {
     }
 }
 
-/// The type and size of an arithmetic type, on a target where `long` has 64 bits.
+/// The type and size of an arithmetic type, on a target where `long` has 64 bits. An enumeration's is not written.
 fn word(specifiers: &[&str]) -> Option<(Scalar, u64)> {
     let has = |word| specifiers.contains(&word);
     if let [.., "_BitInt" | "_ExtInt", "(", width, ")"] = specifiers {
@@ -153,7 +153,12 @@ fn word(specifiers: &[&str]) -> Option<(Scalar, u64)> {
         ));
     }
     let scalar = match () {
-        () if has("struct") || has("union") || has("_Complex") || has("long") && has("double") => {
+        () if has("struct")
+            || has("union")
+            || has("enum")
+            || has("_Complex")
+            || has("long") && has("double") =>
+        {
             return None;
         }
         () if has("float") => Scalar::Float(32),
@@ -162,7 +167,7 @@ fn word(specifiers: &[&str]) -> Option<(Scalar, u64)> {
         () if has("short") => Scalar::Int(16),
         () if has("long") => Scalar::Int(64),
         () if has("__int128") || has("__int128_t") || has("__uint128_t") => Scalar::Int(128),
-        () if has("int") || has("enum") => Scalar::Int(32),
+        () if has("int") => Scalar::Int(32),
         () => return None,
     };
     Some((scalar, u64::from(scalar.width() / 8)))

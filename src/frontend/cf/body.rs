@@ -6,12 +6,11 @@ use foldhash::HashMap;
 use smol_str::SmolStr;
 
 use super::{Bound, Function, Reader, Shaped};
-use crate::diagnostic::quoted;
+use crate::diagnostic::{Parsed, fault, quoted};
 use crate::dialect::arith::IntPredicate;
 use crate::frontend::MAX_NODES;
 use crate::frontend::cfg::{Arith, ArrayId, BlockId, Edge, Exit, Kind, Label, Node, Value};
 use crate::ir::{Bits, IBig, Scalar};
-use crate::mlir::cursor::{Fault, Parsed};
 
 /// The place of a name, and the stand-in for a value.
 type FirstUse = (Range<usize>, Option<Value>);
@@ -41,12 +40,12 @@ pub(super) struct Call {
 impl<'a> Body<'a> {
     pub fn define(&mut self, name: (&'a str, u32), bound: Bound, at: Range<usize>) -> Parsed<()> {
         match (self.names.insert(name, bound), self.awaited.remove(&name), bound) {
-            (Some(_), ..) => Fault::new(at, format!("`{}` is defined twice", name.0)),
+            (Some(_), ..) => fault(at, format!("`{}` is defined twice", name.0)),
             (None, Some((_, Some(stand_in))), Bound::Value(value)) => {
                 self.stand_ins.insert(stand_in, value);
                 Ok(())
             }
-            (None, Some((used, _)), _) => Fault::new(used, "expected a number, but this is a memref"),
+            (None, Some((used, _)), _) => fault(used, "expected a number, but this is a memref"),
             (None, None, _) => Ok(()),
         }
     }
@@ -78,7 +77,7 @@ impl<'a> Reader<'a> {
             self.block_head(&mut body)?;
         }
         if let Some(((name, _), (at, _))) = body.awaited.iter().min_by_key(|awaited| awaited.1.0.start) {
-            return Fault::new(at.clone(), format!("`{name}` is not defined"));
+            return fault(at.clone(), format!("`{name}` is not defined"));
         }
         let real = |value| *body.stand_ins.get(&value).unwrap_or(&value);
         for block in
@@ -105,8 +104,7 @@ impl<'a> Reader<'a> {
 
     pub(super) fn call(&mut self, body: &mut Body<'a>, start: usize) -> Parsed<Vec<Bound>> {
         let callee = SmolStr::from(self.cursor.symbol()?);
-        let refuse =
-            |cause: &str| Fault::new(self.cursor.since(start), format!("{} {cause}", quoted(&callee)));
+        let refuse = |cause: &str| fault(self.cursor.since(start), format!("{} {cause}", quoted(&callee)));
         let function = match self.functions.get(&callee) {
             None => return refuse("has no body here; define it in this file"),
             _ if self.inlining.contains(&callee) => return refuse("calls itself; write it as a loop"),
@@ -125,10 +123,7 @@ impl<'a> Reader<'a> {
             && types.iter().eq(function.parameters.iter().map(|parameter| &parameter.ty))
             && types.len() == arguments.len();
         if !agrees {
-            return Fault::new(
-                self.cursor.since(start),
-                format!("this is not the type of {}", quoted(&callee)),
-            );
+            return fault(self.cursor.since(start), format!("this is not the type of {}", quoted(&callee)));
         }
         let label = Label { name: format!("after_{callee}").into(), location: self.cursor.location(start)? };
         let after = self.cfg.add_block(label.clone());
@@ -157,9 +152,7 @@ impl<'a> Reader<'a> {
         let start = self.cursor.position();
         match self.bound(body)? {
             Bound::Value(value) => Ok(value),
-            Bound::Array(_) => {
-                Fault::new(self.cursor.since(start), "expected a number, but this is a memref")
-            }
+            Bound::Array(_) => fault(self.cursor.since(start), "expected a number, but this is a memref"),
         }
     }
 
@@ -167,9 +160,7 @@ impl<'a> Reader<'a> {
         let start = self.cursor.position();
         match self.bound(body)? {
             Bound::Array(array) => Ok(array),
-            Bound::Value(_) => {
-                Fault::new(self.cursor.since(start), "expected a memref that is defined above")
-            }
+            Bound::Value(_) => fault(self.cursor.since(start), "expected a memref that is defined above"),
         }
     }
 
@@ -206,14 +197,14 @@ impl<'a> Reader<'a> {
         let start = self.cursor.position();
         let (name, block) = self.block(body)?;
         if body.awaited.remove(&(name, 0)).is_none() {
-            return Fault::new(self.cursor.since(start), format!("`{name}` is defined twice"));
+            return fault(self.cursor.since(start), format!("`{name}` is defined twice"));
         }
         body.block = block;
         let parameters = if self.cursor.eat("(") { self.list(")", Self::parameter)? } else { Vec::new() };
         for (position, parameter) in parameters.into_iter().enumerate() {
             let at = parameter.label.location.span.unwrap_or_default().range();
             let Shaped::Scalar(ty) = parameter.ty else {
-                return Fault::new(at, "a block cannot take a memref; use the memref by its own name");
+                return fault(at, "a block cannot take a memref; use the memref by its own name");
             };
             let label = Label { name: format!("{}_arg{position}", &name[1..]).into(), ..parameter.label };
             body.define((parameter.name, 0), Bound::Value(self.cfg.add_param(block, ty, label)), at)?;
@@ -265,7 +256,7 @@ impl<'a> Reader<'a> {
         while self.cursor.eat(",") {
             let number = self.cursor.take(0, |byte| byte == b'-' || byte.is_ascii_digit()).parse::<IBig>();
             let Some(bits) = number.ok().and_then(|number| Bits::fit(number, ty.width())) else {
-                return Fault::new(self.cursor.since(start), format!("a case is not a value of type {ty}"));
+                return fault(self.cursor.since(start), format!("a case is not a value of type {ty}"));
             };
             self.cursor.expect(":")?;
             let (edge, case) = (self.edge(body)?, self.cfg.constant(bits, ty));

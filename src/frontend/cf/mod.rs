@@ -11,9 +11,9 @@ use smol_str::{SmolStr, format_smolstr};
 
 use super::cfg::{Array, ArrayId, Cfg, Home, Input, Label, Value};
 use super::choose_top;
-use crate::diagnostic::{Result, Source, quoted};
+use crate::diagnostic::{Parsed, Result, Source, fault, quoted};
 use crate::ir::{Attr, Attrs, Bits, Scalar};
-use crate::mlir::cursor::{Cursor, Fault, Parsed};
+use crate::mlir::cursor::Cursor;
 
 /// Whether MLIR text holds `func.func` and not Handshake.
 pub fn is_cf(text: &str) -> bool {
@@ -128,7 +128,7 @@ impl<'a> Reader<'a> {
             return self.scalar().map(Shaped::Scalar);
         }
         match self.cursor.shaped()? {
-            (shape, _) if shape.contains(&0) => Fault::new(self.cursor.since(start), "this memref is empty"),
+            (shape, _) if shape.contains(&0) => fault(self.cursor.since(start), "this memref is empty"),
             (shape, word) => Ok(Shaped::Memref(shape, plain(word))),
         }
     }
@@ -137,7 +137,7 @@ impl<'a> Reader<'a> {
         let start = self.cursor.position();
         match self.shaped()? {
             Shaped::Memref(shape, word) => Ok((shape, word)),
-            Shaped::Scalar(_) => Fault::new(self.cursor.since(start), "expected a memref"),
+            Shaped::Scalar(_) => fault(self.cursor.since(start), "expected a memref"),
         }
     }
 
@@ -211,7 +211,7 @@ impl<'a> Reader<'a> {
         location.span = Some(head.clone().into());
         let function = Function { label: Label { name: name.clone(), location }, parameters, results, body };
         if has_body && self.functions.insert(name.clone(), function).is_some() {
-            return Fault::new(head, format!("{} is defined twice", quoted(&name)));
+            return fault(head, format!("{} is defined twice", quoted(&name)));
         }
         Ok(())
     }

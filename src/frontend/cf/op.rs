@@ -4,10 +4,9 @@ use smol_str::SmolStr;
 
 use super::body::Body;
 use super::{Bound, Reader, plain};
-use crate::diagnostic::quoted;
+use crate::diagnostic::{Parsed, fault, quoted};
 use crate::frontend::cfg::{Arith, Array, ArrayId, Home, Kind, Label, Value};
 use crate::ir::{Attr, Attrs, Scalar};
-use crate::mlir::cursor::{Fault, Parsed};
 
 impl<'a> Reader<'a> {
     pub(super) fn op(&mut self, body: &mut Body<'a>) -> Parsed<()> {
@@ -40,7 +39,7 @@ impl<'a> Reader<'a> {
         };
         let at = self.cursor.since(start);
         if !names.is_empty() && names.len() != results.len() {
-            return Fault::new(at, format!("`{name}` has {} results, not {}", results.len(), names.len()));
+            return fault(at, format!("`{name}` has {} results, not {}", results.len(), names.len()));
         }
         names.into_iter().zip(results).try_for_each(|(name, bound)| body.define(name, bound, at.clone()))
     }
@@ -66,7 +65,7 @@ impl<'a> Reader<'a> {
     fn constant(&mut self, start: usize) -> Parsed<Bound> {
         let attrs = self.cursor.attrs()?;
         let Attr::Number(bits, ty) = self.cursor.attr()? else {
-            return Fault::new(self.cursor.since(start), "a constant must be an integer, an f32 or an f64");
+            return fault(self.cursor.since(start), "a constant must be an integer, an f32 or an f64");
         };
         let value = self.cfg.constant(bits, plain(ty));
         self.cfg[value].label = self.label("constant", &attrs, start)?;
@@ -91,7 +90,7 @@ impl<'a> Reader<'a> {
         self.cursor.attrs()?;
         self.cursor.location(start)?;
         let Some((array, id)) = self.globals.get_mut(&name) else {
-            return Fault::new(self.cursor.since(start), format!("there is no global {}", quoted(&name)));
+            return fault(self.cursor.since(start), format!("there is no global {}", quoted(&name)));
         };
         Ok(Bound::Array(*id.get_or_insert_with(|| self.cfg.arrays.push(array.clone()))))
     }
@@ -102,7 +101,7 @@ impl<'a> Reader<'a> {
         let indices = self.list("]", |reader| reader.value(body))?;
         let ((shape, word), label) = self.tail(stored.map_or("load", |_| "store"), start, Self::memref)?;
         if indices.len() != shape.len() || shape.iter().product::<u32>() != self.cfg[array].words {
-            return Fault::new(self.cursor.since(start), "this is not the shape of that memref");
+            return fault(self.cursor.since(start), "this is not the shape of that memref");
         }
         let (wide, part) =
             (Scalar::Int(64), Label { name: format!("{}_index", label.name).into(), ..label.clone() });
@@ -135,7 +134,7 @@ impl<'a> Reader<'a> {
         };
         let Some(op) = op else {
             let cause = format!("{} is not supported in a control-flow function", quoted(name));
-            return Fault::new(self.cursor.since(start), cause);
+            return fault(self.cursor.since(start), cause);
         };
         let is_comparison = matches!(op, Arith::CmpI(_) | Arith::CmpF(_));
         if is_comparison {
@@ -154,10 +153,7 @@ impl<'a> Reader<'a> {
             (_, &[a]) if !op.is_binary() && mnemonic != "select" => Kind::Unary(op, a),
             (_, &[a, b]) if op.is_binary() => Kind::Binary(op, [a, b]),
             _ => {
-                return Fault::new(
-                    self.cursor.since(start),
-                    format!("`{name}` has the wrong number of operands"),
-                );
+                return fault(self.cursor.since(start), format!("`{name}` has the wrong number of operands"));
             }
         };
         Ok(self.cfg.append(body.block, kind, if is_comparison { Scalar::Int(1) } else { to }, label))

@@ -1,13 +1,13 @@
 //! The dialect's arithmetic ops, as instructions. Their rules and meaning stay in the dialect.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use foldhash::HashMap;
 
 use crate::diagnostic::Diagnostic;
 use crate::dialect::arith::*;
 use crate::ir::contract::Rule;
-use crate::ir::{Attr, Bits, FuncId, Location, Module, NewOp, Op, OpId, Scalar, Type};
+use crate::ir::{Attr, Bits, FuncId, Location, Module, NewOp, Op, OpId, Registry, Scalar, Type};
 
 macro_rules! arith {
     ($($variant:ident $op:ident),*) => {
@@ -64,7 +64,7 @@ impl Arith {
     pub fn of(op: Op<'_>) -> Option<Self> {
         match op.kind().name {
             <CmpIOp as Arithmetic>::NAME => Some(Self::CmpI(IntPredicate::of(op))),
-            <CmpFOp as Arithmetic>::NAME => op.count("predicate").map(|code| Self::CmpF(code as u8)),
+            <CmpFOp as Arithmetic>::NAME => op.count(PREDICATE).map(|code| Self::CmpF(code as u8)),
             name => Self::PLAIN.iter().copied().find(|plain| plain.name() == name),
         }
     }
@@ -99,9 +99,8 @@ impl Arith {
 
     /// Adds it to a Handshake function.
     pub fn add(self, module: &mut Module, func: FuncId, op: NewOp<'_>) -> Result<OpId, Diagnostic> {
-        let unknown = || Diagnostic::new(format!("`{}` is not registered", self.name()));
-        let kind = module.registry().find(self.name()).ok_or_else(unknown)?;
-        let op = self.predicate().into_iter().fold(op, |op, code| op.attr("predicate", Attr::int(code)));
+        let kind = module.registry().require(self.name())?;
+        let op = self.predicate().into_iter().fold(op, |op, code| op.attr(PREDICATE, Attr::int(code)));
         module.add_kind(kind, func, op)
     }
 }
@@ -115,7 +114,8 @@ pub struct Evaluator {
 
 impl Default for Evaluator {
     fn default() -> Self {
-        let mut samples = Module::new(Arc::new(crate::dialect::registry()));
+        static BUILT_IN: LazyLock<Arc<Registry>> = LazyLock::new(|| Arc::new(crate::dialect::registry()));
+        let mut samples = Module::new(BUILT_IN.clone());
         let func = samples.add_func("samples", Location::default()).expect("the module is empty");
         Self { samples, func, functions: HashMap::default() }
     }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
 
+use super::walk::subtrees;
 use super::{BlockId, Cfg, Predecessors};
 
 /// The dominator tree of the blocks that the entry reaches.
@@ -14,16 +15,20 @@ pub struct Dominators {
     pub predecessors: Predecessors,
     ranks: SecondaryMap<BlockId, u32>,
     parents: SecondaryMap<BlockId, Option<BlockId>>,
-    /// Each block's subtree, in a preorder numbering.
     subtrees: SecondaryMap<BlockId, Range<u32>>,
 }
 
 impl Dominators {
-    /// Finds them, by the method of Cooper, Harvey and Kennedy.
+    /// Those of a function.
     pub fn new(cfg: &Cfg) -> Self {
         let order = cfg.order();
-        let (ranks, parents, subtrees) = Default::default();
-        let mut tree = Self { predecessors: cfg.predecessors(&order), order, ranks, parents, subtrees };
+        Self::of_edges(cfg.predecessors(&order), order)
+    }
+
+    /// Those of any blocks in reverse postorder, by the method of Cooper, Harvey and Kennedy.
+    pub(crate) fn of_edges(predecessors: Predecessors, order: Vec<BlockId>) -> Self {
+        let (ranks, parents) = Default::default();
+        let mut tree = Self { predecessors, order, ranks, parents, subtrees: SecondaryMap::new() };
         tree.order.iter().zip(0..).for_each(|(&block, rank)| tree.ranks[block] = rank);
         let mut changed = true;
         while std::mem::take(&mut changed) {
@@ -34,23 +39,8 @@ impl Dominators {
                 changed |= std::mem::replace(&mut tree.parents[block], parent) != parent;
             }
         }
-        tree.number();
+        tree.subtrees = subtrees(&tree.order, |block| tree.parents[block]);
         tree
-    }
-
-    fn number(&mut self) {
-        let mut sizes = SecondaryMap::<BlockId, u32>::with_default(1);
-        for &block in self.order.iter().rev() {
-            self.parents[block].into_iter().for_each(|parent| sizes[parent] += sizes[block]);
-        }
-        let mut next = SecondaryMap::<BlockId, u32>::new();
-        for &block in &self.order {
-            let start = self.parents[block].map_or(0, |parent| {
-                next[parent] += sizes[block];
-                next[parent] - sizes[block]
-            });
-            (self.subtrees[block], next[block]) = (start..start + sizes[block], start + 1);
-        }
     }
 
     /// A block's position in `order`.

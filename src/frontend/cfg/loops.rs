@@ -1,7 +1,10 @@
 //! Natural loops, and how they nest.
 
+use std::ops::Range;
+
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 
+use super::walk::subtrees;
 use super::{BlockId, Cfg, Dominators};
 
 /// A loop of one [`Loops`]. An inner loop comes before the loop around it.
@@ -23,18 +26,20 @@ pub struct Loop {
 }
 
 /// The loops of a function.
+#[derive(Default)]
 pub struct Loops {
     /// Every loop.
     pub all: PrimaryMap<LoopId, Loop>,
     /// Whether every cycle is a loop. A `goto` into a loop's middle makes one that is not.
     pub is_reducible: bool,
     innermost: SecondaryMap<BlockId, Option<LoopId>>,
+    subtrees: SecondaryMap<LoopId, Range<u32>>,
 }
 
 impl Loops {
     /// Finds them.
     pub fn new(dominators: &Dominators) -> Self {
-        let mut loops = Self { all: PrimaryMap::new(), is_reducible: true, innermost: SecondaryMap::new() };
+        let mut loops = Self { is_reducible: true, ..Self::default() };
         let before = |block: BlockId| dominators.predecessors[block].iter().map(|edge| edge.0);
         for &header in dominators.order.iter().rev() {
             let (mut latches, others): (Vec<_>, Vec<_>) = before(header)
@@ -69,6 +74,7 @@ impl Loops {
                 .into_iter()
                 .for_each(|id| loops.all[id].blocks.push(block));
         }
+        loops.subtrees = subtrees(&Vec::from_iter(loops.all.keys().rev()), |id| loops.all[id].parent);
         loops
     }
 
@@ -84,7 +90,7 @@ impl Loops {
 
     /// Whether a loop, or one inside it, holds a block.
     pub fn contains(&self, id: LoopId, block: BlockId) -> bool {
-        self.around(block).any(|around| around == id)
+        self.innermost[block].is_some_and(|inner| self.subtrees[id].contains(&self.subtrees[inner].start))
     }
 
     /// The edges that leave a loop: their block, and their position in its exit.

@@ -8,6 +8,7 @@ mod dominators;
 mod loops;
 mod print;
 mod verify;
+mod walk;
 
 use std::sync::Arc;
 
@@ -16,6 +17,8 @@ use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 pub use dominators::Dominators;
 pub use loops::{Loop, LoopId, Loops};
 use smol_str::{SmolStr, format_smolstr};
+pub use walk::Predecessors;
+pub(crate) use walk::{predecessors, reverse_postorder};
 
 use crate::diagnostic::{Diagnostic, Source};
 use crate::ir::{Bits, IBig, Location, Scalar, index_width};
@@ -265,6 +268,8 @@ pub struct Cfg {
     pub inputs: Vec<Input>,
     /// The types of its results.
     pub results: Vec<Scalar>,
+    /// The names of the ports that the source declares unsigned.
+    pub unsigned: Vec<SmolStr>,
     /// Its arrays.
     pub arrays: PrimaryMap<ArrayId, Array>,
     /// Its blocks, [`Cfg::ENTRY`] first.
@@ -275,18 +280,16 @@ pub struct Cfg {
     pub variables: SecondaryMap<Value, SmolStr>,
 }
 
-/// For each block, the edges into it: their block, and their position in its exit.
-pub type Predecessors = SecondaryMap<BlockId, Vec<(BlockId, usize)>>;
-
 impl Cfg {
     /// Where a call starts. No edge leads here.
     pub const ENTRY: BlockId = BlockId(0);
 
     /// A function with only an entry block, which returns.
     pub fn new(label: Label) -> Self {
-        let (inputs, results, arrays, blocks, nodes, variables) = Default::default();
+        let (inputs, results, unsigned, arrays, blocks, nodes, variables) = Default::default();
         let entry = Label { name: "entry".into(), location: label.location.clone() };
-        let mut cfg = Self { label, source: None, inputs, results, arrays, blocks, nodes, variables };
+        let mut cfg =
+            Self { label, source: None, inputs, results, unsigned, arrays, blocks, nodes, variables };
         cfg.add_block(entry);
         cfg
     }
@@ -338,32 +341,16 @@ impl Cfg {
 
     /// The blocks that the entry reaches, in reverse postorder: each comes after those that dominate it.
     pub fn order(&self) -> Vec<BlockId> {
-        let mut seen = SecondaryMap::<BlockId, bool>::with_capacity(self.blocks.len());
-        let (mut order, mut stack) = (Vec::new(), vec![(Self::ENTRY, 0)]);
-        while let Some((block, done)) = stack.pop() {
-            match self[block].exit.edges().iter().rev().nth(done) {
-                None => order.push(block),
-                Some(edge) => {
-                    stack.push((block, done + 1));
-                    if !std::mem::replace(&mut seen[edge.to], true) {
-                        stack.push((edge.to, 0));
-                    }
-                }
-            }
-        }
-        order.reverse();
-        order
+        reverse_postorder(Self::ENTRY, |block| self.successors(block))
+    }
+
+    fn successors(&self, block: BlockId) -> impl DoubleEndedIterator<Item = BlockId> {
+        self[block].exit.edges().iter().map(|edge| edge.to)
     }
 
     /// The edges into each block from the blocks of `order`, in that order.
     pub fn predecessors(&self, order: &[BlockId]) -> Predecessors {
-        let mut predecessors = Predecessors::with_capacity(self.blocks.len());
-        for &block in order {
-            for (position, edge) in self[block].exit.edges().iter().enumerate() {
-                predecessors[edge.to].push((block, position));
-            }
-        }
-        predecessors
+        predecessors(order, |block| self.successors(block))
     }
 
     /// The block of `order` that lists each node; none for a constant.
@@ -390,9 +377,10 @@ impl Cfg {
     }
 }
 
+/// Lets a type be indexed with the id of each of its tables.
 macro_rules! index_by {
-    ($($id:ty => $field:ident: $item:ty),*) => {$(
-        impl std::ops::Index<$id> for Cfg {
+    ($owner:ty: $($id:ty => $field:ident: $item:ty),*) => {$(
+        impl std::ops::Index<$id> for $owner {
             type Output = $item;
 
             fn index(&self, id: $id) -> &$item {
@@ -400,7 +388,7 @@ macro_rules! index_by {
             }
         }
 
-        impl std::ops::IndexMut<$id> for Cfg {
+        impl std::ops::IndexMut<$id> for $owner {
             fn index_mut(&mut self, id: $id) -> &mut $item {
                 &mut self.$field[id]
             }
@@ -408,4 +396,6 @@ macro_rules! index_by {
     )*};
 }
 
-index_by!(Value => nodes: Node, BlockId => blocks: Block, ArrayId => arrays: Array);
+pub(crate) use index_by;
+
+index_by!(Cfg: Value => nodes: Node, BlockId => blocks: Block, ArrayId => arrays: Array);

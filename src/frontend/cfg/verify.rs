@@ -14,10 +14,16 @@ const BIT: Scalar = Scalar::Int(1);
 impl Cfg {
     /// Fails with the first rule that is broken.
     pub fn verify(&self) -> Result<()> {
+        self.verify_but(|_| false)
+    }
+
+    /// The same, but the types of some instructions are taken on trust.
+    pub(crate) fn verify_but(&self, is_trusted: impl Fn(Value) -> bool) -> Result<()> {
         let dominators = Dominators::new(self);
         let mut defined = SecondaryMap::<Value, Option<BlockId>>::with_capacity(self.nodes.len());
         let refuse = |label: &Label, cause| {
-            self.error_at(&label.location, format!("{}: {cause}", quoted(&label.name)))
+            let subject = if label.name.is_empty() { "this instruction".into() } else { quoted(&label.name) };
+            self.error_at(&label.location, format!("{subject}: {cause}"))
         };
         for &block in &dominators.order {
             let reaches = |defined: &SecondaryMap<_, _>, value: Value| {
@@ -26,13 +32,13 @@ impl Cfg {
                 ensure!(
                     is_seen || self.bits(value).is_some(),
                     "{} is not defined on every path here",
-                    quoted(name)
+                    if name.is_empty() { "an operand".into() } else { quoted(name) }
                 );
                 Ok(())
             };
             for &value in self[block].params.iter().chain(&self[block].body) {
                 let uses = self[value].kind.operands().iter().try_for_each(|&used| reaches(&defined, used));
-                uses.and_then(|()| self.verify_node(value))
+                uses.and_then(|()| if is_trusted(value) { Ok(()) } else { self.verify_node(value) })
                     .map_err(|cause| refuse(&self[value].label, cause))?;
                 defined[value] = Some(block).filter(|_| !self[value].kind.is_store());
             }

@@ -8,16 +8,15 @@ use smol_str::{SmolStr, format_smolstr};
 use super::text::tokens::{bare, text_of};
 use super::text::types::{POINTER, Shape, starts_type};
 use super::text::{Function, Param, Program, Tokens};
-use crate::diagnostic::quoted;
+use crate::diagnostic::{Parsed, quoted};
 use crate::ir::{Scalar, Type};
-use crate::mlir::cursor::Parsed;
 
 /// What C says of a parameter or a result, and LLVM IR does not.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Declared {
     /// Empty if it has none.
     pub name: SmolStr,
-    /// The type and size of its words; none for a structure and anything else that no port can carry.
+    /// The type and size of its words; none for an enumeration, a structure and anything else that no port can carry.
     pub word: Option<(Scalar, u64)>,
     /// Whether it is an array or a pointer.
     pub is_array: bool,
@@ -57,6 +56,8 @@ pub struct Interface<'a> {
     pub inputs: Vec<Port<'a>>,
     /// Its result.
     pub result: Option<Port<'a>>,
+    /// The names of those that hold unsigned numbers.
+    pub(super) unsigned: Vec<SmolStr>,
 }
 
 fn has(param: &Param<'_>, attribute: &str) -> bool {
@@ -68,10 +69,16 @@ impl<'a> Program<'a> {
     pub(super) fn ports(
         &self,
         symbol: &'a str,
-        declared: Option<&[Declared]>,
+        mut declared: Option<Vec<Declared>>,
         lengths: &[(String, u32)],
     ) -> Parsed<Interface<'a>> {
         let function = &self.functions[symbol];
+        let mut numbers = self.signature(function.head);
+        for (declared, number) in declared.iter_mut().flatten().zip(&numbers) {
+            declared.word =
+                declared.word.or(number.enum_width.map(|width| (Scalar::Int(width), u64::from(width / 8))));
+        }
+        let declared = declared.as_deref();
         let result = self.result(function, declared.and_then(<[_]>::first))?;
         let (mut inputs, mut next) =
             (Vec::new(), usize::from(function.params.first().is_some_and(|p| has(p, "sret"))));
@@ -91,7 +98,9 @@ impl<'a> Program<'a> {
                 .head
                 .refuse(format!("--array names {}, which is not an array parameter", quoted(name)));
         }
+        numbers.resize(1 + inputs.len(), Default::default());
         for global in self.shared_globals(symbol) {
+            numbers.push(self.global_number(self.globals[global]));
             let (mut text, name) =
                 (self.globals[global], SmolStr::from(super::translate::global_name(global)));
             let ty = self.ty(&mut text)?;
@@ -108,7 +117,10 @@ impl<'a> Program<'a> {
                 carrier: Carrier::Global(global),
             });
         }
-        Ok(Interface { symbol, inputs, result })
+        let ports = result.iter().zip(&numbers).chain(inputs.iter().zip(&numbers[1..]));
+        let unsigned =
+            ports.filter(|(_, number)| number.is_unsigned).map(|(port, _)| port.name.clone()).collect();
+        Ok(Interface { symbol, inputs, result, unsigned })
     }
 
     fn result(&self, function: &Function<'a>, declared: Option<&Declared>) -> Parsed<Option<Port<'a>>> {
@@ -155,7 +167,11 @@ impl<'a> Program<'a> {
                 .map(|word| if params.len() == 1 && !is_pointer { narrower(word, &ty.shape) } else { word });
             return Ok(Port { name, word, words: None, carrier });
         }
-        match length.or(declared.and_then(|declared| declared.words)).map(u32::try_from) {
+        let bound = declared.and_then(|declared| declared.words);
+        if let Some((length, bound)) = length.zip(bound).filter(|(length, bound)| length < bound) {
+            return refuse(&format!("is declared with {bound} words, but --array gives it only {length}"));
+        }
+        match length.or(bound).map(u32::try_from) {
             Some(Ok(words @ 1..=Type::MAX_MEMORY_WORDS)) => {
                 Ok(Port { name, word, words: Some(words), carrier: Carrier::Pointer(first) })
             }
@@ -176,6 +192,8 @@ impl<'a> Program<'a> {
         if !globals.is_empty() {
             let outside =
                 self.reached(self.functions.keys().copied().filter(|name| !inside.contains(name)), kernel);
+            // Whoever has a global's address may write to it.
+            let held: HashSet<_> = outside.iter().flat_map(|name| self.held_by(name)).collect();
             let writes = |functions: &HashSet<&str>, global| {
                 functions
                     .iter()
@@ -184,6 +202,7 @@ impl<'a> Program<'a> {
             };
             globals.retain(|&global| {
                 words(global).any(|word| word == "external")
+                    || held.contains(global)
                     || outside.contains(global) && (writes(&outside, global) || writes(&inside, global))
             });
         }

@@ -47,7 +47,7 @@ impl<'a> Program<'a> {
         let (&symbol, function) =
             self.functions.iter().zip(&names).find(|entry| entry.1 == name).expect("it was chosen").0;
         let declared = self.c.map(|c| c.declared(name)).transpose()?;
-        self.ports(symbol, declared.as_deref(), self.lengths).map_err(|fault| {
+        self.ports(symbol, declared, self.lengths).map_err(|fault| {
             let places = Places::new(self);
             places.of(function.head).error(Some(places.source), fault.message).into()
         })

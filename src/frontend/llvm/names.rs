@@ -9,6 +9,8 @@ use crate::frontend::cfg::{BlockId, Cfg, Dominators, Exit, Kind, LoopId, Loops, 
 
 /// How many values are searched for the variable that a loop tests.
 const MAX_SEARCH: usize = 16;
+/// Inside a loop with a longer name than this, names start afresh, so that they do not grow with the depth.
+const MAX_PATH: usize = 48;
 
 /// Tells equal names apart by their order: `i`, `i2`, `i3`.
 #[derive(Default)]
@@ -30,7 +32,8 @@ pub(super) fn assign(cfg: &mut Cfg) {
         let within = loops.innermost(block);
         let heads = within.filter(|&id| loops[id].header == block);
         if let Some(id) = heads {
-            let outer = loops[id].parent.map(|outer| format!("{}_", paths[outer])).unwrap_or_default();
+            let named = loops[id].parent.filter(|&outer| paths[outer].len() < MAX_PATH);
+            let outer = named.map(|outer| format!("{}_", paths[outer])).unwrap_or_default();
             paths[id] = taken.next(format_smolstr!("{outer}{}", counter(cfg, &loops, id)));
         }
         let scope = within.map(|id| format!("{}_loop_", paths[id])).unwrap_or_default();

@@ -29,14 +29,10 @@ impl<'a> Places<'a> {
     pub fn at(&self, origin: Option<Origin>, statement: Tokens<'a>) -> Location {
         let span = match (&self.lines, &origin) {
             (None, _) => Some(statement.range()),
-            (Some(lines), Some(origin)) if self.is_the_source(&origin.file) => self.word_at(lines, origin),
+            (Some(lines), Some(origin)) if origin.is_in(self.source) => self.word_at(lines, origin),
             _ => None,
         };
         Location { span: span.map(Into::into), origin: origin.map(Arc::new) }
-    }
-
-    fn is_the_source(&self, file: &str) -> bool {
-        file.trim_start_matches("./") == self.source.name().trim_start_matches("./")
     }
 
     /// With no column, the whole line.

@@ -3,10 +3,10 @@
 
 use std::sync::Arc;
 
-use super::circuit::{Circuit, Lent};
 use crate::diagnostic::Result;
 use crate::dialect::memory::{LoadOp, LsqOp, MemControllerOp, RamOp, StoreOp};
 use crate::frontend::cfg::{Arith, ArrayId, Home, Label};
+use crate::frontend::circuit::{Circuit, Lent};
 use crate::ir::{Attr, Bits, Dense, OpId, Scalar, Type, Use, ValueId};
 
 const COUNT: Scalar = Scalar::Int(32);

@@ -3,14 +3,12 @@
 //! One control token walks the blocks. Every live value walks with it: through a `mux` where paths meet, and a
 //! `cond_br` where they part.
 
-mod circuit;
 mod liveness;
 mod memory;
 
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-pub use circuit::Circuit;
 use cranelift_entity::SecondaryMap;
 use foldhash::HashMap;
 pub use memory::{Group, Port};
@@ -18,9 +16,10 @@ use smol_str::format_smolstr;
 
 use super::analysis::Analysis;
 use super::cfg::{BlockId, Cfg, Edge, Exit, Kind, Label, Value};
+use super::circuit::Circuit;
 use super::tidy;
 use crate::diagnostic::Result;
-use crate::dialect::steering::{BrOp, CondBrOp, ControlMergeOp, MuxOp, SelectOp, SourceOp};
+use crate::dialect::steering::{BrOp, CondBrOp, ControlMergeOp, JoinOp, MuxOp, SelectOp, SourceOp};
 use crate::ir::{Module, Op, Registry, Type, Use, ValueId, index_width};
 
 /// The function as a valid module with no forks, sinks or buffers.
@@ -220,6 +219,22 @@ impl Lowering<'_> {
             self.circuit.connect(array, &groups, self.controls[last])?;
         }
         self.circuit.block = Some(self.analysis.dominators.rank(last));
-        self.circuit.finish(self.results, self.controls[last])
+        close(self.circuit, self.results, self.controls[last])
     }
+}
+
+/// Adds the outputs, given the results and the token that says that the last block has run.
+///
+/// `end` waits for `done` and for the stores to arrays inside, which the next call may read. It holds `start`
+/// until then, so that the next call cannot enter early.
+fn close(mut circuit: Circuit<'_>, mut outputs: Vec<ValueId>, done: ValueId) -> Result<Module> {
+    outputs.extend(circuit.lent_arrays().filter_map(|id| circuit.lent[id]).map(|lent| lent.end));
+    let mut awaited: Vec<_> =
+        [circuit.start, done].into_iter().chain(std::mem::take(&mut circuit.settled)).collect();
+    awaited.dedup();
+    outputs.push(match awaited[..] {
+        [only] => only,
+        _ => circuit.add::<JoinOp>(&circuit.cfg.label.with("done"), awaited, [Type::CONTROL])?.result(0),
+    });
+    circuit.close(outputs)
 }

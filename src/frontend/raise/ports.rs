@@ -5,7 +5,7 @@ use foldhash::HashMap;
 
 use super::Raised;
 use crate::frontend::cfg::{Array, ArrayId, Cfg, Home, Input, Label, Value};
-use crate::frontend::lower::Circuit;
+use crate::frontend::circuit::Circuit;
 use crate::ir::{FuncId, Module, Type, ValueId};
 
 /// The array that each memory of the function stands for.
@@ -34,6 +34,7 @@ pub(super) fn declare(
         };
         cfg.inputs.push(input);
     }
+    cfg.unsigned = own.unsigned_ports().map(Into::into).collect();
     cfg.results = own.results.iter().filter_map(|result| result.ty.scalar()).collect();
     let arguments = |module: &Module, func| {
         let arguments = module.func(func).arguments().iter();

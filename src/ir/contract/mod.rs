@@ -16,6 +16,7 @@ pub use model::{Awaited, Io, Memory, Model};
 pub use ports::{Class, Port, PortList, PortName, Ports};
 pub use shape::{Path, Pins, Shape, Side, Signal, ins, outs};
 pub(crate) use syntax::{Form, Piece, Slice};
+pub(crate) use unit::{ADDRESS_PARAM, WORD_PARAM};
 pub use unit::{Frame, Param, Part, Unit};
 
 use super::{FuncId, Op, OpHandle, Type};

@@ -66,7 +66,7 @@ pub struct Memory {
     /// Whether a read of the address being written gives the new word.
     pub write_first: bool,
     /// Since a meter last looked: 2 if it was read, and 1 if it was written.
-    pub used: u8,
+    pub(crate) used: u8,
 }
 
 impl Memory {
@@ -166,8 +166,7 @@ impl Io<'_> {
     /// Whether a token leaves a result at this edge.
     #[inline]
     pub fn sent(&self, result: usize) -> bool {
-        let wire = &self.wires[self.results[result] as usize];
-        wire.ready && wire.token.is_some()
+        self.wires[self.results[result] as usize].moves()
     }
 
     /// Drives a result: a token, or none for not valid.

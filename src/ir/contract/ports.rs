@@ -3,8 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::{Rule, ensure};
-use crate::ir::{Op, Type};
+use super::{Rule, Side, ensure};
+use crate::ir::{Func, Op, Type};
 
 /// The types that a port accepts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,6 +128,8 @@ pub struct PortList<'a> {
     /// Ports as the definition declares them, and the size of the group among them.
     declared: &'a [Port<'a>],
     group: u32,
+    /// If these are the ports of one side of a function, and no others.
+    func: Option<(&'a Func, Side)>,
     /// Further runs: the first port of each, and its positions among these.
     pushed: Vec<(PortName<'a>, Range<u32>)>,
 }
@@ -135,7 +137,7 @@ pub struct PortList<'a> {
 impl<'a> PortList<'a> {
     #[inline]
     fn declared(ports: &'a [Port<'a>], count: usize) -> Self {
-        Self { declared: ports, group: (count + 1).saturating_sub(ports.len()) as u32, pushed: Vec::new() }
+        Self { declared: ports, group: (count + 1).saturating_sub(ports.len()) as u32, ..Self::default() }
     }
 
     fn verify_count(&self, count: usize, noun: &str) -> Rule {
@@ -176,6 +178,14 @@ impl<'a> PortList<'a> {
             }
             step -= count;
         }
+        if let Some((func, side)) = self.func {
+            let name = if side == Side::Operand {
+                &func.arguments()[position].name
+            } else {
+                &func.results[position].name
+            };
+            return PortName { port: Port::new(name, Class::Any), number: None };
+        }
         match self.pushed.get(self.pushed.partition_point(|(_, run)| run.end <= step)) {
             Some((first, run)) => {
                 PortName { number: first.number.map(|number| number + step - run.start), ..*first }
@@ -195,6 +205,12 @@ pub struct Ports<'a> {
 }
 
 impl<'a> Ports<'a> {
+    /// The arguments and the results of a function.
+    pub fn of_function(func: &'a Func) -> Self {
+        let side = |side| PortList { func: Some((func, side)), ..PortList::default() };
+        Self { operands: side(Side::Operand), results: side(Side::Result) }
+    }
+
     /// Each operand and then each result of the op whose ports these are, with its type.
     #[inline]
     pub(crate) fn typed(&self, op: Op<'a>) -> impl Iterator<Item = (PortName<'a>, Type)> {

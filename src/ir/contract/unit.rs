@@ -8,6 +8,10 @@ use smol_str::SmolStr;
 
 use crate::ir::Bits;
 
+/// The parameters that a unit with a memory port gets: the widths of that memory's addresses and words.
+pub(crate) const ADDRESS_PARAM: &str = "MEM_ADDR_W";
+pub(crate) const WORD_PARAM: &str = "MEM_DATA_W";
+
 /// The value of a Verilog parameter.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Param {

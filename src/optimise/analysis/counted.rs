@@ -20,7 +20,7 @@ impl Induction {
         let mut back_edges = flow.back_edges(head);
         let back_edge = back_edges.next().filter(|_| back_edges.next().is_none())?;
         let (param, step) = program.offset(program.edge(back_edge).arguments[position]);
-        let entries = flow.incoming[head].iter().filter(|&&edge| edge != back_edge);
+        let entries = flow.incoming(head).iter().filter(|&&edge| edge != back_edge);
         let firsts = entries.map(|&edge| program.value(program.edge(edge).arguments[position]));
         let first = firsts.reduce(|a, b| a.filter(|_| a == b)).flatten();
         (param == program[head].params[position] && step != 0).then_some(Self {

@@ -3,8 +3,9 @@
 use foldhash::HashMap;
 
 use super::{Flow, Induction, Interval, Linear, Ranges};
+use crate::frontend::analysis::Equation;
 use crate::frontend::cfg::BlockId;
-use crate::optimise::program::{ADDRESS, Id, Program, signed, unsigned};
+use crate::optimise::program::{ADDRESS, Id, Program, signed};
 
 /// How many nodes of one address are looked into.
 const MOST_OPENED: usize = 64;
@@ -76,28 +77,9 @@ impl Addresses {
     pub fn may_meet(&self, earlier: Id, later: Id, laps: u32) -> bool {
         let (Address { range: a, width, .. }, b) = (&self.sums[&earlier], self.sums[&later].range);
         let (constant, unknowns) = self.difference(earlier, later, laps);
-        let divisor = unknowns.iter().fold(0, |divisor, unknown| gcd(divisor, unknown.0.abs()));
-        let reach = unknowns.iter().try_fold(Interval::new(constant, constant), |sum, &(factor, range)| {
-            let part = range.times(Interval::new(factor, factor))?;
-            Some(Interval::new(sum.low.checked_add(part.low)?, sum.high.checked_add(part.high)?))
-        });
-        // Addresses wrap, so they meet wherever the difference is a multiple of the memory's size.
-        let size = 1_i128 << width;
-        let can_be =
-            |goal: i128| if divisor == 0 { goal == constant } else { (goal - constant) % divisor == 0 };
-        let can_be_zero = match reach {
-            Some(reach) if reach.span() < 64 * size => {
-                (reach.low + unsigned(-reach.low, *width)..=reach.high).step_by(size as usize).any(can_be)
-            }
-            _ => constant % gcd(divisor, size) == 0,
-        };
-        can_be_zero && a.low <= b.high && b.low <= a.high
+        // Addresses wrap, so they meet wherever the low bits of the difference are zero.
+        let mut equation = Equation { constant, unknowns: Vec::new(), bits: *width };
+        unknowns.into_iter().for_each(|(factor, range)| equation.add(factor, Some((range.low, range.high))));
+        a.low <= b.high && b.low <= a.high && equation.is_solvable()
     }
-}
-
-fn gcd(mut a: i128, mut b: i128) -> i128 {
-    while b != 0 {
-        (a, b) = (b, a % b);
-    }
-    a
 }

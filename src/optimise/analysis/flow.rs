@@ -1,25 +1,20 @@
-//! Dominators, loops, how often each block runs, and which block computes each node.
+//! How often each block runs, and which block computes each node.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use petgraph::algo::{dominators, kosaraju_scc};
+use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use crate::frontend::cfg::{BlockId, Cfg};
+use crate::frontend::cfg::{BlockId, Cfg, Dominators, Loops};
 use crate::optimise::program::{EdgeId, Id, Program};
 
 /// The guess for a loop whose length depends on data.
 const USUAL_TRIPS: f64 = 12.0;
 
 pub struct Flow {
-    /// The blocks, in reverse postorder.
-    pub blocks: Vec<BlockId>,
-    pub incoming: SecondaryMap<BlockId, Vec<EdgeId>>,
+    dominators: Dominators,
+    loops: Loops,
     /// The nodes, each after its operands.
     pub nodes: Vec<Id>,
-    ranks: SecondaryMap<BlockId, usize>,
-    parents: SecondaryMap<BlockId, Option<BlockId>>,
-    /// The heads of the loops around each block, outermost first.
-    loops: SecondaryMap<BlockId, Vec<BlockId>>,
     /// For each block, how often each of its edges is expected to be taken.
     counts: SecondaryMap<BlockId, Vec<f64>>,
     earliest: SecondaryMap<Id, Option<BlockId>>,
@@ -28,58 +23,33 @@ pub struct Flow {
 impl Flow {
     pub fn new(program: &Program) -> Self {
         let blocks = program.block_order();
-        let (ranks, parents, loops, counts, earliest) = Default::default();
-        let (incoming, nodes) = (program.incoming(&blocks), program.node_order());
-        let mut flow = Self { blocks, incoming, nodes, ranks, parents, loops, counts, earliest };
-        flow.find_dominators(program);
-        flow.find_loops();
+        let dominators = Dominators::of_edges(program.incoming(&blocks), blocks);
+        let (loops, nodes, (counts, earliest)) =
+            (Loops::new(&dominators), program.node_order(), Default::default());
+        let mut flow = Self { dominators, loops, nodes, counts, earliest };
         flow.guess_counts(program);
-        for &block in &flow.blocks {
+        for &block in &flow.dominators.order {
             let listed = program[block].params.iter().chain(&program[block].accesses);
             listed.for_each(|&id| flow.earliest[id] = Some(block));
         }
         for &id in flow.nodes.iter().filter(|&&id| program.kind(id).is_pure()) {
             let blocks = program[id].operands.iter().map(|&operand| flow.earliest(operand));
-            flow.earliest[id] = blocks.max_by_key(|&block| flow.ranks[block]);
+            flow.earliest[id] = blocks.max_by_key(|&block| flow.dominators.rank(block));
         }
         flow
-    }
-
-    fn find_dominators(&mut self, program: &Program) {
-        let mut graph = DiGraph::<BlockId, ()>::new();
-        self.blocks.iter().for_each(|&block| self.ranks[block] = graph.add_node(block).index());
-        let node = |block| NodeIndex::new(self.ranks[block]);
-        for &block in &self.blocks {
-            program[block].edges.iter().for_each(|edge| _ = graph.add_edge(node(block), node(edge.to), ()));
-        }
-        let tree = dominators::simple_fast(&graph, node(Cfg::ENTRY));
-        for &block in &self.blocks {
-            self.parents[block] = tree.immediate_dominator(node(block)).map(|parent| graph[parent]);
-        }
-    }
-
-    fn find_loops(&mut self) {
-        for head in self.blocks.clone() {
-            let mut waiting: Vec<_> = self.back_edges(head).map(|edge| edge.0).collect();
-            if !waiting.is_empty() {
-                self.loops[head].push(head);
-            }
-            while let Some(block) = waiting.pop() {
-                if self.loops[block].last() != Some(&head) {
-                    self.loops[block].push(head);
-                    waiting.extend(self.incoming[block].iter().map(|edge| edge.0));
-                }
-            }
-        }
     }
 
     /// A loop is left as often as it is entered, and other branches go each way as often.
     fn guess_counts(&mut self, program: &Program) {
         let mut exits = SecondaryMap::<BlockId, f64>::new();
         let left = |block: BlockId, to: BlockId| {
-            self.loops[block].iter().copied().find(|head| !self.loops[to].contains(head))
+            self.loops
+                .around(block)
+                .take_while(|&id| !self.loops.contains(id, to))
+                .last()
+                .map(|id| self.loops[id].header)
         };
-        for &block in &self.blocks {
+        for &block in self.blocks() {
             program[block]
                 .edges
                 .iter()
@@ -88,45 +58,50 @@ impl Flow {
         }
         let (mut entries, mut counts) = (SecondaryMap::<BlockId, f64>::new(), SecondaryMap::new());
         entries[Cfg::ENTRY] = 1.0;
-        for &block in &self.blocks {
+        for &block in self.blocks() {
             let trips = program[block].trips.map_or(USUAL_TRIPS, |trips| trips as f64);
-            let runs = entries[block] * if self.loops[block].contains(&block) { trips.max(2.0) } else { 1.0 };
+            let runs = entries[block] * if self.loop_of(block) == Some(block) { trips.max(2.0) } else { 1.0 };
             let edges = &program[block].edges;
             let staying = edges.iter().filter(|edge| left(block, edge.to).is_none()).count() as f64;
             let count =
                 |to| left(block, to).map_or(runs / staying, |head| entries[head] / exits[head]).min(1e100);
             let taken: Vec<_> = edges.iter().map(|edge| count(edge.to)).collect();
             for (edge, count) in edges.iter().zip(&taken) {
-                entries[edge.to] += if self.ranks[edge.to] > self.ranks[block] { *count } else { 0.0 };
+                entries[edge.to] += if self.rank(edge.to) > self.rank(block) { *count } else { 0.0 };
             }
             counts[block] = taken;
         }
         self.counts = counts;
     }
 
-    pub fn rank(&self, block: BlockId) -> usize {
-        self.ranks[block]
+    /// The blocks, in reverse postorder.
+    pub fn blocks(&self) -> &[BlockId] {
+        &self.dominators.order
     }
 
-    /// A block and then its dominators.
-    fn upwards(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
-        std::iter::successors(Some(block), |&block| self.parents[block])
+    pub fn incoming(&self, block: BlockId) -> &[EdgeId] {
+        &self.dominators.predecessors[block]
+    }
+
+    pub fn rank(&self, block: BlockId) -> usize {
+        self.dominators.rank(block) as usize
     }
 
     /// The edges that close the loop that `head` heads.
     pub fn back_edges(&self, head: BlockId) -> impl Iterator<Item = EdgeId> {
-        let above = move |from| self.upwards(from).find(|&block| self.rank(block) <= self.rank(head));
-        self.incoming[head].iter().copied().filter(move |edge| above(edge.0) == Some(head))
+        self.incoming(head).iter().copied().filter(move |edge| self.dominators.dominates(head, edge.0))
     }
 
     /// The head of the innermost loop around a block.
     pub fn loop_of(&self, block: BlockId) -> Option<BlockId> {
-        self.loops[block].last().copied()
+        self.loops.innermost(block).map(|id| self.loops[id].header)
     }
 
     /// Whether a block is in the loop that `head` heads, or in a loop inside that.
     pub fn is_inside(&self, block: BlockId, head: BlockId) -> bool {
-        self.loops[block].contains(&head)
+        self.loops
+            .innermost(head)
+            .is_some_and(|id| self.loops[id].header == head && self.loops.contains(id, block))
     }
 
     /// How often an edge is expected to be taken.
@@ -152,21 +127,17 @@ impl Flow {
     /// The block for each node: of those that can compute it in time, the earliest that runs least.
     pub fn homes(&self, program: &Program) -> SecondaryMap<Id, Option<BlockId>> {
         let mut homes = SecondaryMap::<Id, Option<BlockId>>::with_capacity(program.nodes.len());
-        let need = |latest: &mut Option<BlockId>, mut block: BlockId| {
-            let mut other = latest.unwrap_or(block);
-            while other != block {
-                let later = if self.rank(other) > self.rank(block) { &mut other } else { &mut block };
-                *later = self.parents[*later].unwrap_or(Cfg::ENTRY);
-            }
-            *latest = Some(block);
+        let need = |latest: &mut Option<BlockId>, block: BlockId| {
+            *latest = Some(self.dominators.common(latest.unwrap_or(block), block));
         };
-        for &block in &self.blocks {
+        for &block in self.blocks() {
             program.reads(block).for_each(|id| need(&mut homes[id], block));
         }
         for &id in self.nodes.iter().rev() {
             let earliest = self.earliest(id);
             let latest = homes[id].filter(|_| program.kind(id).is_pure()).unwrap_or(earliest);
-            let allowed = self.upwards(latest).take_while(|&block| self.rank(block) >= self.rank(earliest));
+            let upwards = std::iter::successors(Some(latest), |&block| self.dominators.parent(block));
+            let allowed = upwards.take_while(|&block| self.rank(block) >= self.rank(earliest));
             let home =
                 allowed.reduce(|best, up| if self.runs(up) <= 1.01 * self.runs(best) { up } else { best });
             homes[id] = home;
@@ -188,7 +159,7 @@ pub fn recurrences(program: &Program, flow: &Flow) -> SecondaryMap<Id, Option<us
     for &id in &flow.nodes {
         program[id].operands.iter().for_each(|&operand| join(operand, id));
     }
-    for edge in flow.blocks.iter().flat_map(|&block| &program[block].edges) {
+    for edge in flow.blocks().iter().flat_map(|&block| &program[block].edges) {
         edge.arguments
             .iter()
             .zip(&program[edge.to].params)

@@ -26,7 +26,7 @@ impl Ranges {
         let mut ranges = Self { known: SecondaryMap::with_capacity(program.nodes.len()) };
         let params =
             |&block: &BlockId| program[block].params.iter().zip(0..).map(move |(&id, at)| (id, (block, at)));
-        let places: HashMap<_, _> = flow.blocks.iter().flat_map(params).collect();
+        let places: HashMap<_, _> = flow.blocks().iter().flat_map(params).collect();
         for round in 0.. {
             let mut has_grown = false;
             for &id in &flow.nodes {
@@ -116,7 +116,7 @@ impl Ranges {
         }
         let counter = program[block].trips.zip(Induction::of(program, flow, block, position));
         let gather = |stretch| {
-            let given = flow.incoming[block].iter().filter_map(|&edge| match counter {
+            let given = flow.incoming(block).iter().filter_map(|&edge| match counter {
                 Some((_, induction)) if edge == induction.back_edge => None,
                 Some((trips, induction)) => {
                     let first = self.along(program, program.edge(edge), position, stretch)?;
@@ -130,14 +130,14 @@ impl Ranges {
             old.into_iter().chain(given).reduce(|a, b| a.union(b, width)).map(|range| range.tight(width))
         };
         let new = gather(Stretch::default());
-        let is_loop = flow.incoming[block].iter().any(|edge| flow.rank(edge.0) >= flow.rank(block));
+        let is_loop = flow.incoming(block).iter().any(|edge| flow.rank(edge.0) >= flow.rank(block));
         match old.zip(new) {
             _ if old == new => old,
             Some(_) if round > PATIENCE => Some(Interval::whole(width, true)),
             Some((old, new)) if is_loop && round > 1 && counter.is_none() => {
                 let stretch = Stretch { down: new.low < old.low, up: new.high > old.high };
                 let closing =
-                    flow.incoming[block].iter().filter(|edge| flow.rank(edge.0) >= flow.rank(block));
+                    flow.incoming(block).iter().filter(|edge| flow.rank(edge.0) >= flow.rank(block));
                 let guesses =
                     closing.filter_map(|&edge| self.along(program, program.edge(edge), position, stretch));
                 Some(guesses.fold(new, |a, b| a.union(b, width)))

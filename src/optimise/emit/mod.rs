@@ -17,11 +17,11 @@ use super::Plan;
 use super::analysis::Flow;
 use super::program::{EdgeId, Id, Program};
 use super::schedule::{Pace, Schedule};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::dialect::steering::ConstantOp;
 use crate::dialect::sync::LiteralOp;
 use crate::frontend::cfg::{ArrayId, BlockId, Cfg, Label};
-use crate::frontend::lower::Circuit;
+use crate::frontend::circuit::Circuit;
 use crate::ir::contract::OpDef;
 use crate::ir::{Attr, Bits, IBig, Module, OpId, Registry, Scalar, Type, Use, ValueId};
 use crate::passes::PERIOD;
@@ -122,8 +122,7 @@ pub fn emit(cfg: &Cfg, plan: &Plan, paces: &[Pace], registry: &Arc<Registry>) ->
 
 impl Emitter<'_> {
     fn add(&mut self, part: Part<'_>) -> Result<OpId> {
-        let unknown = || Diagnostic::new(format!("`{}` is not registered", part.name));
-        let kind = self.circuit.module.registry().find(part.name).ok_or_else(unknown)?;
+        let kind = self.circuit.module.registry().require(part.name)?;
         let op = self.circuit.new_op(&part.label, part.operands.iter().map(|_| ValueId::UNSET), part.results);
         let op = part.attrs.into_iter().fold(op, |op, (key, value)| op.attr(key, value));
         let op = self.circuit.module.add_kind(kind, self.circuit.func, op)?;

@@ -36,7 +36,7 @@ impl Emitter<'_> {
             self.value(run.and_result(Some(Type::CONTROL)).count(RunOp::ARGUMENTS, arguments as i64))?;
         self.built.insert(go, started);
         let mut arrays = IndexMap::<ArrayId, Vec<Id>>::new();
-        for &id in self.flow.blocks.iter().flat_map(|&block| &program[block].accesses) {
+        for &id in self.flow.blocks().iter().flat_map(|&block| &program[block].accesses) {
             program.kind(id).array().into_iter().for_each(|array| arrays.entry(array).or_default().push(id));
         }
         arrays.into_iter().try_for_each(|(array, accesses)| self.memory(array, &accesses))?;

@@ -11,12 +11,12 @@ use crate::optimise::program::{EdgeId, GUARD, Id};
 impl Emitter<'_> {
     /// The one name that is used for all the names of a strobe.
     pub(super) fn plainest(&self, mut wire: Wire) -> Wire {
-        let (program, incoming) = (self.program, &self.flow.incoming);
+        let program = self.program;
         let always = |condition: Id| program.value(condition) == Some(1);
         loop {
             wire = match wire {
-                Wire::Block(block, cycle) if incoming[block].len() == 1 => {
-                    Wire::Edge(incoming[block][0], cycle)
+                Wire::Block(block, cycle) if self.flow.incoming(block).len() == 1 => {
+                    Wire::Edge(self.flow.incoming(block)[0], cycle)
                 }
                 Wire::Edge(edge, cycle) if always(program.edge(edge).condition) => {
                     Wire::Block(edge.0, self.schedule.distances.delay(edge) + cycle)
@@ -69,7 +69,7 @@ impl Emitter<'_> {
         let (block, part) = match wire {
             Wire::Block(block, 0) => {
                 let repeats: Vec<_> = self.flow.back_edges(block).collect();
-                let entries = self.flow.incoming[block].iter().filter(|edge| !repeats.contains(edge));
+                let entries = self.flow.incoming(block).iter().filter(|edge| !repeats.contains(edge));
                 let edges = entries.chain(&repeats).map(|&edge| Wire::Edge(edge, 0));
                 let part = Part::new::<EnterOp>(self.head_label(block, &repeats), edges, Type::BIT);
                 (block, part.count(EnterOp::REPEATS, repeats.len() as i64))

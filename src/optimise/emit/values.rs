@@ -2,6 +2,7 @@
 
 use super::{Emitter, Part, Wire};
 use crate::diagnostic::Result;
+use crate::dialect::arith::PREDICATE;
 use crate::dialect::sync::{ChooseOp, DivideOp, OVERLAPS, ProductOp, RegisterOp, SliceOp};
 use crate::frontend::cfg::{Arith, BlockId, Label};
 use crate::ir::{Attr, Op, Type, ValueId};
@@ -96,7 +97,7 @@ impl Emitter<'_> {
         }
         let (operands, ty) =
             ((0..node.operands.len()).map(|position| self.operand(id, position)), Type::Raw(node.ty));
-        let name = format!("sync.{}", node.kind.core().map_or("", Arith::mnemonic));
+        let name = node.kind.sync_name();
         let mut part = match node.kind {
             Kind::Select => Part::new::<ChooseOp>(label, operands, ty),
             Kind::Product => Part::new::<ProductOp>(label, operands, ty),
@@ -109,7 +110,7 @@ impl Emitter<'_> {
                 .flag(OVERLAPS, self.slot(id).overlaps),
         };
         part.attrs
-            .extend(node.kind.core().and_then(Arith::predicate).map(|code| ("predicate", Attr::int(code))));
+            .extend(node.kind.core().and_then(Arith::predicate).map(|code| (PREDICATE, Attr::int(code))));
         self.value(part)
     }
 
@@ -138,7 +139,7 @@ impl Emitter<'_> {
         let position =
             program[slot.block].params.iter().position(|&id| id == param).expect("its block lists it");
         let given =
-            self.flow.incoming[slot.block].iter().map(|&edge| (edge, program.edge(edge).arguments[position]));
+            self.flow.incoming(slot.block).iter().map(|&edge| (edge, program.edge(edge).arguments[position]));
         let mut given: Vec<_> =
             given.filter(|&(_, id)| id != param && program.kind(id) != Kind::Undefined).collect();
         given.sort_by_key(|&(_, id)| !self.is_constant(id));

@@ -9,14 +9,13 @@ mod ops;
 mod rewrite;
 mod simplify;
 
-use std::ops::{Index, IndexMut};
-
 use cranelift_entity::{PrimaryMap, entity_impl};
 use foldhash::HashMap;
 pub use rewrite::EdgeId;
 use smallvec::SmallVec;
 
-use crate::frontend::cfg::{Arith, ArrayId, BlockId, Label};
+pub use crate::frontend::analysis::wrap as signed;
+use crate::frontend::cfg::{Arith, ArrayId, BlockId, Label, index_by};
 use crate::ir::Scalar;
 
 /// A node, and the value that it gives.
@@ -252,27 +251,4 @@ pub fn unsigned(value: i128, width: u32) -> i128 {
     value & ((1 << width) - 1)
 }
 
-/// The same, read in two's complement.
-pub fn signed(value: i128, width: u32) -> i128 {
-    value << (128 - width) >> (128 - width)
-}
-
-macro_rules! index_by {
-    ($($id:ty => $field:ident: $item:ty),*) => {$(
-        impl Index<$id> for Program {
-            type Output = $item;
-
-            fn index(&self, id: $id) -> &$item {
-                &self.$field[id]
-            }
-        }
-
-        impl IndexMut<$id> for Program {
-            fn index_mut(&mut self, id: $id) -> &mut $item {
-                &mut self.$field[id]
-            }
-        }
-    )*};
-}
-
-index_by!(Id => nodes: Node, BlockId => blocks: Block);
+index_by!(Program: Id => nodes: Node, BlockId => blocks: Block);

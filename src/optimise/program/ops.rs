@@ -5,6 +5,11 @@ use crate::dialect::arith::IntPredicate;
 use crate::frontend::cfg::{Arith, Label};
 
 impl Kind {
+    /// The name of the `sync` op that has its [`Self::core`].
+    pub fn sync_name(self) -> String {
+        format!("sync.{}", self.core().map_or("", Arith::mnemonic))
+    }
+
     /// The op of the dialect whose core computes it, if there is one.
     pub fn core(self) -> Option<Arith> {
         let either = |signed, if_so, if_not| if signed { if_so } else { if_not };

@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 use foldhash::HashMap;
 
 use super::{Edge, Id, Kind, Operands, Program};
-use crate::frontend::cfg::{BlockId, Cfg};
+use crate::frontend::cfg::{BlockId, Cfg, Predecessors, predecessors, reverse_postorder};
 
 /// An edge: its block, and its position there.
 pub type EdgeId = (BlockId, usize);
@@ -16,27 +16,16 @@ impl Program {
 
     /// The blocks that the entry reaches, in reverse postorder.
     pub fn block_order(&self) -> Vec<BlockId> {
-        let mut seen = SecondaryMap::<BlockId, bool>::new();
-        let (mut order, mut stack) = (Vec::new(), vec![(Cfg::ENTRY, 0)]);
-        while let Some((block, done)) = stack.pop() {
-            let Some(edge) = self[block].edges.iter().rev().nth(done) else {
-                order.push(block);
-                continue;
-            };
-            stack.push((block, done + 1));
-            stack.extend((!std::mem::replace(&mut seen[edge.to], true)).then_some((edge.to, 0)));
-        }
-        order.reverse();
-        order
+        reverse_postorder(Cfg::ENTRY, |block| self.successors(block))
     }
 
     /// The edges into each block from those of `order`, in that order.
-    pub fn incoming(&self, order: &[BlockId]) -> SecondaryMap<BlockId, Vec<EdgeId>> {
-        let mut incoming = SecondaryMap::<BlockId, Vec<EdgeId>>::new();
-        for &block in order {
-            self[block].edges.iter().enumerate().for_each(|(at, edge)| incoming[edge.to].push((block, at)));
-        }
-        incoming
+    pub fn incoming(&self, order: &[BlockId]) -> Predecessors {
+        predecessors(order, |block| self.successors(block))
+    }
+
+    fn successors(&self, block: BlockId) -> impl DoubleEndedIterator<Item = BlockId> {
+        self[block].edges.iter().map(|edge| edge.to)
     }
 
     /// What a block's edges read or, for the exit, the results.

@@ -73,7 +73,7 @@ impl<'a> Constraints<'a> {
         let mut this =
             Self { flow, map, events: Vec::new(), overhead, program, numbers: SecondaryMap::new() };
         let mut arrays = IndexMap::<ArrayId, Accesses>::new();
-        for &block in &flow.blocks {
+        for &block in flow.blocks() {
             for &id in &program[block].accesses {
                 let array = arrays.entry(program.kind(id).array().expect("it is an access")).or_default();
                 array.entry(block).or_default()[usize::from(program.kind(id).is_store())].push(id);
@@ -159,10 +159,10 @@ impl<'a> Constraints<'a> {
                 self.read(self.number(param), block, argument, Need::Argument(number));
             }
         }
-        for &block in &self.flow.blocks {
+        for &block in self.flow.blocks() {
             for (position, &param) in program[block].params.iter().enumerate() {
                 let given =
-                    self.flow.incoming[block].iter().map(|&edge| program.edge(edge).arguments[position]);
+                    self.flow.incoming(block).iter().map(|&edge| program.edge(edge).arguments[position]);
                 // A constant is a synchronous set or reset, which costs no logic.
                 let values: HashSet<_> =
                     given.filter(|&id| id != param && self.numbers[program.source(id)].is_some()).collect();
@@ -218,7 +218,7 @@ impl<'a> Constraints<'a> {
 
     /// Spaces out divisions that are rare enough for that to cost little, so that a serial divider can do them.
     fn slow_down_dividers(&mut self) {
-        let busiest = self.flow.blocks.iter().map(|&block| self.flow.runs(block)).fold(0.0, f64::max);
+        let busiest = self.flow.blocks().iter().map(|&block| self.flow.runs(block)).fold(0.0, f64::max);
         for (on, event) in self.events.iter_mut().enumerate() {
             let (What::Node(id), block) = (event.what, event.block) else { continue };
             let latency = event.speeds[0].latency;

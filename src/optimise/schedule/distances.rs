@@ -24,7 +24,7 @@ impl Map {
     pub fn new(program: &Program, flow: &Flow) -> Self {
         let mut map =
             Self { edges: Vec::new(), ends: Vec::new(), firsts: vec![0], ranks: SecondaryMap::new() };
-        for &block in &flow.blocks {
+        for &block in flow.blocks() {
             map.ranks[block] = flow.rank(block);
             map.edges.extend((0..program[block].edges.len()).map(|position| (block, position)));
             map.ends.extend(program[block].edges.iter().map(|edge| [flow.rank(block), flow.rank(edge.to)]));

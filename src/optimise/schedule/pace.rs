@@ -29,9 +29,9 @@ impl Schedule {
         let constraints = Constraints::new(program, flow, speeds);
         let pace = |&head: &BlockId| {
             let blocks: Vec<_> =
-                flow.blocks.iter().copied().filter(|&block| flow.is_inside(block, head)).collect();
+                flow.blocks().iter().copied().filter(|&block| flow.is_inside(block, head)).collect();
             let intervals = self.intervals(flow, head, &blocks)?;
-            let own = blocks.iter().flat_map(|&block| &flow.incoming[block]);
+            let own = blocks.iter().flat_map(|&block| flow.incoming(block));
             let own = own.filter(|edge| flow.is_inside(edge.0, head));
             let longest = own.copied().max_by_key(|&edge| self.distances.delay(edge))?;
             let chain = match intervals[1] {
@@ -49,7 +49,7 @@ impl Schedule {
             let limit = if take_turns { Limit::Port(nodes) } else { Limit::Recurrence(nodes) };
             Some(Pace { head, blocks, intervals, limit })
         };
-        flow.blocks.iter().filter_map(pace).collect()
+        flow.blocks().iter().filter_map(pace).collect()
     }
 
     /// None unless `head` heads a loop.
@@ -57,7 +57,7 @@ impl Schedule {
         let mut starts = SecondaryMap::<BlockId, Option<[i32; 2]>>::new();
         starts[head] = Some([0, 0]);
         let arrival = |starts: &SecondaryMap<_, Option<[i32; 2]>>, block| {
-            let edges = flow.incoming[block].iter();
+            let edges = flow.incoming(block).iter();
             let times =
                 edges.filter_map(|&edge| Some(starts[edge.0]?.map(|at| at + self.distances.delay(edge))));
             times.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])

@@ -14,9 +14,6 @@ use crate::optimise::program::{GUARD, Id, Kind, Program};
 use crate::passes::Context;
 use crate::timing::{Annotations, Device, Leg};
 
-/// A memory inside with more words than this is taken to be a block RAM, whose output is slow.
-const SMALL_RAM: u32 = 64;
-
 /// One way to build a node.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Speed {
@@ -100,7 +97,7 @@ impl<'a> Speeds<'a> {
         let operands = &program[id].operands;
         let width = operands.last().map_or(1, |&operand| program.width(operand));
         let is_with_constant = operands.iter().any(|&operand| program.value(operand).is_some());
-        let name = format!("sync.{}", program.kind(id).core().map_or("", Arith::mnemonic));
+        let name = program.kind(id).sync_name();
         let delay = |name, width| picoseconds(self.device.data_delay(name, width, is_with_constant));
         let carrying = |width| {
             let whole = delay(&name, width);
@@ -116,9 +113,14 @@ impl<'a> Speeds<'a> {
             }
             Kind::Load(array) | Kind::Store(array) => {
                 let is_guarded = program.value(operands[GUARD]).is_none();
-                let before = self.choice(sharers) + if is_guarded { self.level } else { 0 };
-                let is_slow = self.cfg[array].home != Home::Outside && self.cfg[array].words > SMALL_RAM;
-                let after = if is_slow { 3 * self.level } else { 0 };
+                let inside = (self.cfg[array].home != Home::Outside).then_some(self.cfg[array].words);
+                let ram = inside
+                    .map(|words| self.device.ram_delays(words, self.cfg[array].word.width()))
+                    .unwrap_or_default();
+                let request = picoseconds(ram.capture(Signal::Ready));
+                let before = self.choice(sharers) + if is_guarded { self.level } else { 0 } + request;
+                let after =
+                    if program.kind(id).is_store() { 0 } else { picoseconds(ram.launch(Signal::Data)) };
                 Speed { latency: 1, before, after, longest: before.max(after), ripple: 0 }
             }
             Kind::Float(op) => return self.float(program, id, op),

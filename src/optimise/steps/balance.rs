@@ -20,7 +20,7 @@ pub fn run(program: &mut Program) {
     let (mut is_sum, mut ages) = (SecondaryMap::<Id, bool>::new(), SecondaryMap::<Id, Age>::new());
     // How many readers each node has, counting twice any that is not a sum of its width.
     let mut readers = SecondaryMap::<Id, u32>::new();
-    flow.blocks.iter().flat_map(|&block| program.reads(block)).for_each(|id| readers[id] += 2);
+    flow.blocks().iter().flat_map(|&block| program.reads(block)).for_each(|id| readers[id] += 2);
     for &id in &flow.nodes {
         let operands = &program[id].operands;
         let is_even = operands.iter().all(|&operand| program.width(operand) == program.width(id));

@@ -14,9 +14,9 @@ pub fn run(program: &mut Program) {
         let flow = Flow::new(program);
         let ranges = Ranges::new(program, &flow);
         let mut found = Vec::new();
-        for &block in flow.blocks.iter().filter(|&&block| !program[block].accesses.is_empty()) {
+        for &block in flow.blocks().iter().filter(|&&block| !program[block].accesses.is_empty()) {
             let addresses = Addresses::new(program, &flow, &ranges, block);
-            let is_plain_loop = program.self_edge(block).is_some() && flow.incoming[block].len() == 2;
+            let is_plain_loop = program.self_edge(block).is_some() && flow.incoming(block).len() == 2;
             for position in (0..program[block].accesses.len()).filter(|_| laps == 0 || is_plain_loop) {
                 found.extend(supplier(program, &addresses, block, position, laps).map(|pair| (block, pair)));
             }
@@ -73,7 +73,7 @@ fn carry(
     [load, word]: [Id; 2],
     preheaders: &mut HashMap<BlockId, BlockId>,
 ) -> Option<Id> {
-    let entry = *flow.incoming[block].iter().find(|edge| edge.0 != block)?;
+    let entry = *flow.incoming(block).iter().find(|edge| edge.0 != block)?;
     let arguments = preheaders
         .get(&block)
         .map_or(program.edge(entry), |&before| program.edge((before, 0)))

@@ -8,7 +8,7 @@ use crate::optimise::program::{Id, Kind, Program};
 pub fn run(program: &mut Program) {
     let flow = Flow::new(program);
     let (ranges, mut flags) = (Ranges::new(program, &flow), HashMap::default());
-    let tests: Vec<_> = flow.blocks.iter().map(|&head| (head, Test::all(program, &flow, head))).collect();
+    let tests: Vec<_> = flow.blocks().iter().map(|&head| (head, Test::all(program, &flow, head))).collect();
     for (head, test) in
         tests.into_iter().flat_map(|(head, tests)| tests.into_iter().map(move |test| (head, test)))
     {
@@ -18,7 +18,7 @@ pub fn run(program: &mut Program) {
             let Interval { low, high } = ranges.of(program, param);
             program.bounds.insert(param, [low, high]);
         }
-        for &(from, position) in &flow.incoming[head] {
+        for &(from, position) in flow.incoming(head) {
             let value = if (from, position) == test.counter.back_edge {
                 let is_last = program.binary(Kind::Equal, test.counter.param, last);
                 if test.holds { program.not(is_last) } else { is_last }

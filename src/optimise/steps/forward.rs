@@ -19,7 +19,7 @@ pub fn run(program: &mut Program, window: u32) -> bool {
     let flow = Flow::new(program);
     let ranges = Ranges::new(program, &flow);
     let mut sources = HashMap::<Id, Vec<Vec<Id>>>::default();
-    for &block in &flow.blocks {
+    for &block in flow.blocks() {
         if program.self_edge(block).is_none() || program[block].accesses.len() > MOST_ACCESSES {
             continue;
         }
@@ -32,7 +32,7 @@ pub fn run(program: &mut Program, window: u32) -> bool {
         }
     }
     // Each load moves to a new node, so that the old one can stand for the word put right.
-    for &block in &flow.blocks {
+    for &block in flow.blocks() {
         for position in 0..program[block].accesses.len() {
             let old = program[block].accesses[position];
             let Some(stores) = sources.get(&old) else { continue };
@@ -78,7 +78,7 @@ fn history(program: &mut Program, flow: &Flow, block: BlockId, store: Id, window
     let mut remember = |(at, &value): (usize, &Id)| {
         let ty = program[value].ty;
         let first = program.add(if at == GUARD { Kind::Const(0) } else { Kind::Undefined }, &[], ty);
-        for &(from, edge) in &flow.incoming[block] {
+        for &(from, edge) in flow.incoming(block) {
             program[from].edges[edge].arguments.push(if from == block { value } else { first });
         }
         let param = program.push(Kind::Param, &[], ty);

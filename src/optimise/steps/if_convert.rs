@@ -11,8 +11,8 @@ pub fn run(program: &mut Program) {
     let flow = Flow::new(program);
     let mut is_slow = slow_blocks(program, &flow);
     let mut entries = SecondaryMap::<BlockId, usize>::new();
-    flow.blocks.iter().for_each(|&block| entries[block] = flow.incoming[block].len());
-    for &block in flow.blocks.iter().rev() {
+    flow.blocks().iter().for_each(|&block| entries[block] = flow.incoming(block).len());
+    for &block in flow.blocks().iter().rev() {
         loop {
             let is_sure = program[block].edges.len() == 1;
             let can_join = |edge: &Edge| {

@@ -17,7 +17,7 @@ use super::program::Program;
 /// Notes the length of each loop whose test shows it.
 pub fn count_trips(program: &mut Program) {
     let flow = Flow::new(program);
-    for &head in &flow.blocks {
+    for &head in flow.blocks() {
         let trips = Test::all(program, &flow, head).iter().filter_map(|test| test.trips(program)).min();
         program[head].trips = trips;
     }

@@ -38,12 +38,12 @@ pub fn run(program: &mut Program) {
         };
         Some(program.resize(narrow, full, signed))
     });
-    for &block in &flow.blocks {
+    for &block in flow.blocks() {
         for position in 0..program[block].params.len() {
             let Some(&param) = params.get(&program[block].params[position]) else { continue };
             program[block].params[position] = param;
             program.speak_of(param);
-            for &(from, edge) in &flow.incoming[block] {
+            for &(from, edge) in flow.incoming(block) {
                 let argument = program[from].edges[edge].arguments[position];
                 program[from].edges[edge].arguments[position] = match program.kind(argument) {
                     Kind::Undefined => program.add(Kind::Undefined, &[], program[param].ty),
@@ -68,12 +68,12 @@ impl Widths {
 
     fn find_wanted(&mut self, program: &Program, flow: &Flow) {
         let (mut waiting, mut feeds) = (Vec::new(), HashMap::<Id, Vec<Id>>::default());
-        for edge in flow.blocks.iter().flat_map(|&block| &program[block].edges) {
+        for edge in flow.blocks().iter().flat_map(|&block| &program[block].edges) {
             let pairs = program[edge.to].params.iter().zip(&edge.arguments);
             pairs.for_each(|(&param, &argument)| feeds.entry(param).or_default().push(argument));
             waiting.push((edge.condition, 1));
         }
-        waiting.extend(flow.blocks.iter().flat_map(|&block| &program[block].accesses).map(|&id| (id, 1)));
+        waiting.extend(flow.blocks().iter().flat_map(|&block| &program[block].accesses).map(|&id| (id, 1)));
         waiting.extend(program.results.iter().map(|&id| (id, u32::MAX)));
         while let Some((id, bits)) = waiting.pop() {
             let bits = bits.min(program.width(id));

@@ -29,7 +29,7 @@ pub fn has_hazards(program: &Program) -> bool {
 pub fn run(program: &mut Program, hazards: Hazards) {
     let flow = Flow::new(program);
     let (ranges, mut orders) = (Ranges::new(program, &flow), Vec::new());
-    for &block in &flow.blocks {
+    for &block in flow.blocks() {
         let addresses = Addresses::new(program, &flow, &ranges, block);
         let must_wait = |before: Id, after: Id, laps: u32| {
             program.windows.get(&after).is_none_or(|&window| laps > window)

@@ -27,7 +27,7 @@ pub fn run(program: &mut Program) {
     }
     // Each is flattened on the program as it was found, and only then do its parameters change their meaning.
     let mut lasts = Vec::new();
-    for &block in &flow.blocks {
+    for &block in flow.blocks() {
         let Some(position) = program.self_edge(block) else { continue };
         let condition = program[block].edges[position].condition;
         let is_whole = |test: &&Test| test.node == program.inverted(condition).unwrap_or(condition);

@@ -5,7 +5,7 @@ use crate::diagnostic::quoted;
 use crate::ir::contract::Side;
 use crate::netlist::{ChannelId, NodeId};
 use crate::sim::words::{list, located, port};
-use crate::timing::throughput::{Interval, Limit};
+use crate::throughput::{Interval, Limit};
 
 /// A measured interval within this factor of the predicted one has the predicted cause.
 const AGREEMENT: f64 = 1.1;
@@ -14,7 +14,7 @@ const MOST_STEPS: usize = 16;
 
 impl Profile<'_> {
     /// The position of the loop that takes the most cycles outside its inner loops, and those cycles.
-    pub fn busiest_loop(&self) -> Option<(usize, u64)> {
+    fn busiest_loop(&self) -> Option<(usize, u64)> {
         let mut own: Vec<_> = self.loops.iter().map(|measured| measured.cycles).collect();
         for (measured, parent) in self
             .loops
@@ -40,7 +40,7 @@ impl Profile<'_> {
             );
         };
         let measured = &self.loops[position];
-        let (name, share) = (located(self.netlist, measured.header), 100 * cycles / self.cycles.max(1));
+        let (name, share) = (located(self.netlist, measured.header), self.percent(cycles));
         let wait = self.longest_wait(|channel| {
             let (consumer, transfers) =
                 (self.netlist.ends(channel).1, self.channels[channel.index()].transfers);
@@ -88,8 +88,7 @@ impl Profile<'_> {
 
     /// The memory behind an interface.
     fn memory_of(&self, interface: NodeId) -> String {
-        let pins = self.memories().find(|&channel| self.netlist.ends(channel).1 == interface);
-        quoted(self.netlist.name(pins.map_or(interface, |channel| self.netlist.ends(channel).0)))
+        quoted(self.netlist.name(self.netlist.memory_behind(interface)))
     }
 
     /// The op that holds up a token the longest by itself, or the one that it waits for, and the operand that it lacks.

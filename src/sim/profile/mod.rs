@@ -7,7 +7,7 @@ use super::meter::{CHANNELS_IN_WORD, Laps};
 use super::{Meter, Settings, Traffic};
 use crate::ir::contract::Side;
 use crate::netlist::{ChannelId, Netlist, NodeId};
-use crate::timing::throughput::{self, LoopPace, Outline};
+use crate::throughput::{self, LoopPace, Outline};
 
 /// Sets up a meter for a profile, and reads it after the run.
 pub struct Profiler<'a> {
@@ -63,7 +63,7 @@ impl<'a> Profiler<'a> {
             }
         }
         let free = netlist.free_running();
-        for (node, op) in netlist.graph().node_indices().filter_map(|node| Some((node, netlist.op(node)?))) {
+        for (node, op) in netlist.units() {
             for lane in (op.kind().lanes)(op).iter().filter(|lane| lane.choices().is_empty()) {
                 let operands =
                     lane.operands.iter().map(|&operand| netlist.pins(node, Side::Operand)[operand as usize]);

@@ -4,15 +4,15 @@ use std::cmp::Reverse;
 use std::fmt;
 
 use serde_json::{Value, json};
+use smol_str::SmolStr;
 
 use super::{LoopProfile, Profile};
 use crate::diagnostic::printable;
 use crate::ir::Type;
-use crate::ir::contract::Side;
 use crate::netlist::{ChannelId, NodeId};
 use crate::sim::Traffic;
-use crate::timing::Annotations;
-use crate::timing::throughput::{Interval, Pace};
+use crate::throughput::{Interval, Pace};
+use crate::timing::{Annotations, Count};
 
 /// The most rows of one table in the text. The JSON has them all.
 const MOST_ROWS: usize = 8;
@@ -30,47 +30,48 @@ impl Profile<'_> {
     pub fn annotations(&self) -> Annotations {
         let netlist = self.netlist;
         let mut annotations = Annotations::of(netlist.module().func(netlist.top()).name());
-        let mut note = |node, key: String, count: u64, combine: fn(u64, u64) -> u64| {
+        let mut note = |node, key: Count<'_>, count: u64, combine: fn(u64, u64) -> u64| {
             if let Some(op) = netlist.op(node) {
-                let known = annotations.entry(op).profile.entry(key).or_default();
+                let known = annotations.entry(op).profile.entry(key.to_string()).or_default();
                 *known = combine(*known, count);
             }
         };
-        for channel in netlist.graph().edge_indices() {
-            let ((producer, consumer), traffic) = (netlist.ends(channel), self.channels[channel.index()]);
+        for (channel, ports) in netlist.graph().edge_indices().zip(netlist.port_names()) {
+            let traffic = self.channels[channel.index()];
             let (Traffic { transfers, stalled, starved }, (reads, writes)) =
                 (traffic, traffic.reads_and_writes());
-            let counts = match netlist.ty(channel) {
-                Type::Memory(..) => &[("reads", reads), ("writes", writes)][..],
-                Type::Raw(_) => &[],
-                _ => &[("transfers", transfers), ("stalled", stalled), ("starved", starved)],
-            };
-            for (node, side) in [(producer, Side::Result), (consumer, Side::Operand)] {
-                let port = netlist.port_name(channel, side);
-                counts.iter().for_each(|&(what, count)| {
-                    note(node, format!("{port}.{what}"), count, u64::saturating_add)
-                });
+            for (node, port) in <[_; 2]>::from(netlist.ends(channel)).into_iter().zip(&ports) {
+                let counts = match netlist.ty(channel) {
+                    Type::Memory(..) => &[(Count::Reads(port), reads), (Count::Writes(port), writes)][..],
+                    Type::Raw(_) => &[],
+                    _ => &[
+                        (Count::Transfers(port), transfers),
+                        (Count::Stalled(port), stalled),
+                        (Count::Starved(port), starved),
+                    ],
+                };
+                counts.iter().for_each(|&(key, count)| note(node, key, count, u64::saturating_add));
             }
         }
         netlist
             .graph()
             .node_indices()
-            .for_each(|node| note(node, "cycles".into(), self.cycles, u64::saturating_add));
-        self.peaks.iter().for_each(|&(node, peak)| note(node, "peak".into(), peak, u64::max));
+            .for_each(|node| note(node, Count::Cycles, self.cycles, u64::saturating_add));
+        self.peaks.iter().for_each(|&(node, peak)| note(node, Count::Peak, peak, u64::max));
         for measured in &self.loops {
-            note(measured.header, "loop.iterations".into(), measured.iterations, u64::saturating_add);
-            note(measured.header, "loop.cycles".into(), measured.cycles, u64::saturating_add);
+            note(measured.header, Count::LoopIterations, measured.iterations, u64::saturating_add);
+            note(measured.header, Count::LoopCycles, measured.cycles, u64::saturating_add);
         }
         annotations
     }
 
     /// Everything that was measured.
     pub fn json(&self) -> Value {
-        let netlist = self.netlist;
+        let (netlist, ports) = (self.netlist, self.netlist.port_names());
         let channel = |channel: ChannelId| {
             let (Traffic { transfers, stalled, starved }, (from, to)) =
                 (self.channels[channel.index()], netlist.ends(channel));
-            let (name, from, to) = (self.channel_name(channel), netlist.name(from), netlist.name(to));
+            let (name, from, to) = (self.channel_name(channel, &ports), netlist.name(from), netlist.name(to));
             json!({ "name": name, "from": from, "to": to, "transfers": transfers, "stalled": stalled, "starved": starved })
         };
         let buffer = |&(node, peak): &(NodeId, u64)| json!({ "name": netlist.name(node), "slots": netlist.shape(node).capacity, "peak": peak });
@@ -94,13 +95,31 @@ impl Profile<'_> {
         })
     }
 
-    fn channel_name(&self, channel: ChannelId) -> String {
-        let into = self.netlist.graph()[channel].into;
-        self.netlist.module().channel_name(into.op, into.operand as usize)
+    /// As the module names it, but with the ports of wide ops at hand.
+    fn channel_name(&self, channel: ChannelId, ports: &[[SmolStr; 2]]) -> String {
+        let (into, [result, operand]) = (self.netlist.graph()[channel].into, &ports[channel.index()]);
+        match <[_; 2]>::from(self.netlist.ends(channel)).map(|end| self.netlist.op(end)) {
+            [Some(from), Some(to)] => format!("{}_{result}_{operand}_{}", from.label(), to.label()),
+            _ => self.netlist.module().channel_name(into.op, into.operand as usize),
+        }
     }
 
     fn share(&self, count: u64) -> String {
-        format!("{count} ({:.0}%)", 100.0 * count as f64 / self.cycles.max(1) as f64)
+        format!("{count} ({}%)", self.percent(count))
+    }
+
+    pub(super) fn percent(&self, cycles: u64) -> f64 {
+        (100.0 * cycles as f64 / self.cycles.max(1) as f64).round()
+    }
+
+    /// The positions of the loops, each followed by those inside it.
+    fn nested_order(&self) -> Vec<usize> {
+        let mut inner = vec![Vec::new(); self.loops.len() + 1];
+        for (position, own) in self.outline.loops.iter().enumerate().rev() {
+            inner[own.parent.unwrap_or(self.loops.len())].push(position);
+        }
+        let mut due = inner.pop().unwrap_or_default();
+        std::iter::from_fn(|| due.pop().inspect(|&position| due.append(&mut inner[position]))).collect()
     }
 }
 
@@ -134,7 +153,8 @@ fn table<const N: usize>(
 impl fmt::Display for Profile<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (netlist, name) = (self.netlist, |node| printable(self.netlist.name(node)));
-        let loops = self.loops.iter().zip(&self.outline.loops).map(|(measured, own)| {
+        let loops = self.nested_order().into_iter().map(|position| {
+            let (measured, own) = (&self.loops[position], &self.outline.loops[position]);
             let predicted = match measured.predictions() {
                 Some([fastest, slowest]) if fastest < slowest => format!("{fastest:.2} to {slowest:.2}"),
                 Some([_, slowest]) => format!("{slowest:.2}"),
@@ -158,12 +178,13 @@ impl fmt::Display for Profile<'_> {
         // One token that waits for the whole run, as a result's may, holds nothing up.
         stalled.retain(|channel| self.channels[channel.index()].transfers > 1);
         stalled.sort_by_key(|&channel| Reverse(self.own_stalls(channel)));
+        let ports = netlist.port_names();
         let channels = stalled.into_iter().map(|channel| {
             let Traffic { transfers, stalled, starved } = self.channels[channel.index()];
             (
                 self.own_stalls(channel),
                 [
-                    printable(&self.channel_name(channel)),
+                    printable(&self.channel_name(channel, &ports)),
                     transfers.to_string(),
                     self.share(stalled),
                     self.share(starved),

@@ -18,26 +18,12 @@ use crate::tools;
 use crate::verilog::Rtl;
 
 /// What to observe besides the outputs.
-#[derive(Clone, Debug, Default, clap::Args)]
-#[command(next_help_heading = "Observing", about = None, long_about = None)]
+#[derive(Clone, Debug, Default)]
 pub struct Probes {
-    /// Write a VCD waveform of every signal [default: trace.vcd]
-    #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "trace.vcd", value_parser = waveform_path)]
+    /// Where to write a VCD waveform of every signal.
     pub trace: Option<PathBuf>,
-    /// Fail if any op withdraws or changes a token before it is taken
-    #[arg(long)]
+    /// Whether to fail if any op withdraws or changes a token before it is taken.
     pub check_protocol: bool,
-}
-
-/// The file name is optional, so the word after `--trace` could be the input, which must not be written over.
-fn waveform_path(text: &str) -> Result<PathBuf, &'static str> {
-    let path = Path::new(text);
-    let is_waveform = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("vcd"));
-    if is_waveform || !path.exists() {
-        Ok(path.into())
-    } else {
-        Err("this file exists and is no .vcd; put --trace after the input")
-    }
 }
 
 /// Runs these calls and judges them. Outputs with no expected values are held to the interpreter's, if it can run the design.

@@ -1,5 +1,7 @@
 //! `--check-protocol`: the protocol checker on every channel of a design.
 
+use std::io::Write;
+
 use askama::Template;
 
 use crate::diagnostic::{Diagnostic, Error, Result};
@@ -44,7 +46,7 @@ pub(super) fn judge(netlist: &Netlist<'_>, said: &str) -> Result<()> {
     let mut faults = Vec::new();
     for line in said.split_inclusive('\n') {
         let (text, report) = line.split_once(MARK).unwrap_or((line, ""));
-        eprint!("{text}");
+        std::io::stderr().write_all(text.as_bytes()).ok();
         let numbers: Vec<usize> = report.split_whitespace().filter_map(|word| word.parse().ok()).collect();
         faults
             .extend(<[_; 3]>::try_from(numbers).ok().filter(|fault| fault[1] < netlist.graph().edge_count()));

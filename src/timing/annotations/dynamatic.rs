@@ -1,18 +1,17 @@
 //! Dynamatic's back-annotation JSON, which constrains the buffers on channels.
 
-use std::collections::BTreeMap;
-use std::fmt;
 use std::sync::Arc;
 
 use serde::Deserialize;
 
 use super::Applied;
-use crate::diagnostic::{Diagnostic, Error, Result, Source, quoted};
-use crate::ir::{Attr, Module, OpId};
+use crate::diagnostic::{Diagnostic, Error, MOST_SHOWN, Result, Source, nearest, quoted};
+use crate::dialect::buffer::Properties;
+use crate::ir::{Attr, Module, Op, OpId};
 use crate::timing::delays::checked;
 use crate::timing::json;
 
-const BUF_PROPS: &str = "handshake.bufProps";
+/// How many names are offered for one that is not there.
 const SUGGESTIONS: usize = 3;
 
 /// The entries of one file.
@@ -58,46 +57,6 @@ enum Kind {
     BufferingProperties,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-struct Properties {
-    minimum_trans: u32,
-    maximum_trans: Option<u32>,
-    minimum_opaque: u32,
-    maximum_opaque: Option<u32>,
-    minimum_slots: u32,
-    input_delay: f64,
-    output_delay: f64,
-    unbuf_delay: f64,
-}
-
-impl Properties {
-    fn ranges(&self) -> [(u32, Option<u32>); 2] {
-        [(self.minimum_trans, self.maximum_trans), (self.minimum_opaque, self.maximum_opaque)]
-    }
-
-    fn delays(&self) -> [f64; 3] {
-        [self.input_delay, self.output_delay, self.unbuf_delay]
-    }
-
-    fn check(&self) -> Result<(), String> {
-        if self.ranges().iter().any(|&(least, most)| most.is_some_and(|most| most < least)) {
-            return Err("a minimum is above its maximum".into());
-        }
-        self.delays().into_iter().try_for_each(|delay| checked(delay).map(drop))
-    }
-}
-
-impl fmt::Display for Properties {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (least, most) in self.ranges() {
-            write!(f, "[{least},{}], ", most.map_or("inf".into(), |most| most.to_string()))?;
-        }
-        write!(f, "{}", self.minimum_slots)?;
-        self.delays().iter().try_for_each(|delay| write!(f, ", {delay:.6}"))
-    }
-}
-
 impl BufferRules {
     pub(super) fn parse(source: &Arc<Source>) -> Result<Self> {
         Ok(Self { source: source.clone(), file: json::parse(source)? })
@@ -120,33 +79,40 @@ impl BufferRules {
         });
         let on_operands = operands.iter().map(|rule| {
             let op = self.find(module, rule)?;
+            Properties::of(module.op(op)).map_err(|cause| module.op(op).error(cause))?;
             let (position, count) = (rule.target.position, module.op(op).operands().len());
             let cause =
                 || self.error(rule, &format!("it has {count} operands, and none numbered {position}"));
             (position < count).then_some(op).ok_or_else(cause)
         });
-        let found: Vec<_> = on_ops.chain(on_operands).collect();
-        Error::check(found.iter().filter_map(|op| op.clone().err()))?;
-        let mut ops = found.into_iter().flatten();
+        // Each error searches the file and the module, so no more are made than are shown.
+        let mut ops = Vec::new();
+        let errors = on_ops.chain(on_operands).filter_map(|found| found.map(|op| ops.push(op)).err());
+        Error::check(errors.take(MOST_SHOWN))?;
+        let mut ops = ops.into_iter();
         for (rule, op) in operations.iter().zip(&mut ops) {
             let text = format!("#handshake<channelBufProps{{{}}}>", rule.properties);
             module.attrs_mut(op).set(&rule.target.key, Attr::Opaque(text.into()));
         }
         for (rule, op) in operands.iter().zip(ops) {
-            let text = with_entry(module.op(op).attr(BUF_PROPS), rule.target.position, &rule.properties);
-            module.attrs_mut(op).set(BUF_PROPS, Attr::Opaque(text.into()));
+            let mut all = Properties::of(module.op(op)).unwrap_or_default();
+            all.insert(rule.target.position as u32, rule.properties);
+            module.attrs_mut(op).set(Properties::ATTR, Properties::attr(&all));
         }
         Ok(Applied { entries: operations.len() + operands.len(), stale: Vec::new() })
     }
 
     fn find<T>(&self, module: &Module, rule: &Rule<T>) -> Result<OpId, Diagnostic> {
-        rule.properties.check().map_err(|cause| self.error(rule, &cause))?;
-        module.op_named(&rule.op).map(|op| op.id()).ok_or_else(|| {
-            let wanted: String = rule.op.chars().take(100).collect();
-            let mut names: Vec<_> =
-                module.ops().map(|op| (strsim::osa_distance(op.label(), &wanted), op.label())).collect();
-            names.sort_unstable();
-            let nearest: Vec<_> = names.iter().take(SUGGESTIONS).map(|name| quoted(name.1)).collect();
+        let (properties, name) = (rule.properties, &rule.op);
+        properties.check().map_err(|cause| self.error(rule, &format!("its entry {cause}")))?;
+        properties
+            .delays()
+            .into_iter()
+            .try_for_each(|delay| checked(delay).map(drop))
+            .map_err(|cause| self.error(rule, &cause))?;
+        module.op_named(name).map(Op::id).ok_or_else(|| {
+            let nearest = nearest(name, module.ops().map(Op::label));
+            let nearest: Vec<_> = nearest.iter().take(SUGGESTIONS).map(|near| quoted(near.1)).collect();
             self.error(rule, "there is no such op")
                 .note(format!("the nearest names are {}", nearest.join(", ")))
         })
@@ -160,17 +126,4 @@ impl BufferRules {
             None => error,
         }
     }
-}
-
-/// The text of `bufProps` with one operand's entry replaced. Each entry runs from its quoted key to the next.
-fn with_entry(old: Option<&Attr>, position: usize, properties: &Properties) -> String {
-    let parts: Vec<_> =
-        if let Some(Attr::Opaque(text)) = old { text.split('"').skip(1).collect() } else { Vec::new() };
-    let entry = |pair: &[&str]| {
-        Some((pair[0].parse().ok()?, pair[1].trim_matches([':', ',', ' ', '\n', '}', '>']).to_owned()))
-    };
-    let mut entries: BTreeMap<usize, String> = parts.chunks_exact(2).filter_map(entry).collect();
-    entries.insert(position, properties.to_string());
-    let entries: Vec<_> = entries.iter().map(|(position, text)| format!("\"{position}\": {text}")).collect();
-    format!("#handshake<bufProps{{{}}}>", entries.join(", "))
 }

@@ -1,5 +1,6 @@
 //! Figures by op name, in the JSON that `docs/annotations.md` describes.
 
+mod count;
 mod dynamatic;
 
 use std::collections::BTreeMap;
@@ -7,6 +8,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
+pub(crate) use count::Count;
 pub use dynamatic::BufferRules;
 use serde::{Deserialize, Serialize};
 
@@ -122,14 +124,6 @@ impl Annotations {
             latency: (op.attr(Op::LATENCY).is_some() || latency_of(op) > 0).then(|| latency_of(op)),
             ..Entry::default()
         })
-    }
-
-    /// One count of the profile that an op carries.
-    pub fn profiled(op: Op<'_>, key: &str) -> Option<u64> {
-        match op.attr(Self::PROFILE)?.as_dict()?.get(key)? {
-            Attr::Number(count, _) => Some(count.low()),
-            _ => None,
-        }
     }
 
     /// Writes the JSON.

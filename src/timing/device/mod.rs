@@ -16,11 +16,14 @@ use super::{Delays, End, Leg, json};
 use crate::diagnostic::{Result, Source};
 use crate::dialect::arith::constant_of;
 use crate::dialect::buffer::{Buffer, BufferOp};
+use crate::dialect::memory::RamOp;
 use crate::dialect::sync;
 use crate::ir::{Bits, Op};
 
 /// The longest pipeline that is offered as a variant.
 const MAX_VARIANT: u32 = 1024;
+/// A memory with more words is taken to be a block RAM, whose output is slow.
+const LUT_RAM_WORDS: u32 = 64;
 
 /// A family of FPGAs that `synth` knows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -118,6 +121,11 @@ impl Device {
         figures(self.named(name, has_constant), width, 2)[Leg::DATA]
     }
 
+    /// What a memory inside adds to the delays of a register.
+    pub fn ram_delays(&self, words: u32, width: u32) -> Delays {
+        figures(self.ram_entry(words), width, 1)
+    }
+
     /// The delays of the outside, which is taken to have a register on every pin.
     pub fn port_delays(&self) -> Delays {
         self.with_registers(Delays::default())
@@ -191,6 +199,7 @@ impl Device {
     fn entry(&self, op: Op<'_>) -> &Entry {
         match op.cast::<BufferOp>().map(|buffer| buffer.buffer(op.module())) {
             Some(Ok(buffer)) => self.buffer_entry(buffer),
+            _ if op.is::<RamOp>() => self.ram_entry(op.result_type(0).words().unwrap_or(0)),
             _ => self.named(op.kind().short_name(), constant_operand(op).is_some()),
         }
     }
@@ -202,6 +211,13 @@ impl Device {
             special.flatten().or_else(|| self.units.get(name))
         };
         listed(name).or_else(|| listed(sync::timed_as(name)?)).unwrap_or(&self.file.default)
+    }
+
+    fn ram_entry(&self, words: u32) -> &Entry {
+        self.units
+            .get("lut_ram")
+            .filter(|_| words <= LUT_RAM_WORDS)
+            .unwrap_or_else(|| self.named("ram", false))
     }
 
     fn buffer_entry(&self, buffer: Buffer) -> &Entry {

@@ -16,8 +16,6 @@ use crate::diagnostic::{Error, Result, quoted};
 use crate::ir::OpId;
 use crate::netlist::{Netlist, NodeId};
 
-/// The worst paths that are used; ops on none of them keep the model's delays.
-const MAX_PATHS: usize = 4000;
 /// Synthesis shares equal registers between units, so a true report may have this part of its steps astray.
 const MOST_ASTRAY: f64 = 0.15;
 /// The part of a report's instances that an edit may have removed.
@@ -90,9 +88,7 @@ impl Fit {
         let timing = Timing::new(netlist, device)?;
         let router = Router::new(&timing);
         let owners = Hierarchy::new(netlist, names.instance).at_top(report);
-        let routes =
-            report.paths.iter().take(MAX_PATHS).filter_map(|path| router.route(report, &owners.cells, path));
-        let routes: Vec<_> = routes.collect();
+        let routes = router.routes(report, &owners.cells);
         Ok(Self::of(report, owners, &routes, timing))
     }
 
@@ -100,7 +96,7 @@ impl Fit {
         let netlist = timing.netlist;
         let mut annotations = Annotations::of(netlist.module().func(netlist.top()).name());
         for ((op, leg), delay) in share::share(timing, routes, report.format == Format::Sdf) {
-            annotations.entry(netlist.module().op(op)).delays.insert(leg, (delay * 1000.0).round() / 1000.0);
+            annotations.entry(netlist.module().op(op)).delays.insert(leg, super::rounded(delay));
         }
         let count = |is: fn(&&Owner) -> bool| owners.cells.iter().filter(is).count();
         Self {
@@ -140,9 +136,7 @@ fn routes(
     router: &Router<'_, '_, '_>,
     netlist: &Netlist<'_>,
 ) -> Result<Vec<Route>, String> {
-    let routes =
-        report.paths.iter().take(MAX_PATHS).filter_map(|path| router.route(report, &owners.cells, path));
-    let routes: Vec<_> = routes.collect();
+    let routes = router.routes(report, &owners.cells);
     let step = |route: &Route, to: usize| (route.stops[to - 1].node, route.stops[to].node);
     let steps: BTreeSet<_> =
         routes.iter().flat_map(|route| (1..route.stops.len()).map(|to| step(route, to))).collect();

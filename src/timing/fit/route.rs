@@ -68,8 +68,12 @@ impl<'t, 'n, 'm> Router<'t, 'n, 'm> {
         Self { timing, leaving, rank, has_registers: has_registers.collect() }
     }
 
-    /// The route of a path, unless the path never enters the design.
-    pub fn route(&self, report: &Report, owners: &[Owner], path: &CellPath) -> Option<Route> {
+    /// The routes of the paths that enter the design.
+    pub fn routes(&self, report: &Report, owners: &[Owner]) -> Vec<Route> {
+        report.paths.iter().filter_map(|path| self.route(report, owners, path)).collect()
+    }
+
+    fn route(&self, report: &Report, owners: &[Owner], path: &CellPath) -> Option<Route> {
         let mut stops = stops(owners, path);
         let is_blind = stops.iter().all(|stop| {
             stop.gap == 0.0 && stop.node.is_none_or(|node| self.timing.netlist.op(node).is_none())

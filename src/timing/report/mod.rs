@@ -10,10 +10,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::delays::MAX_DELAY;
 use crate::diagnostic::{Error, OnPath, Result, Source};
 
+/// The worst paths that are kept; ops on none of them keep the model's delays.
+const MAX_PATHS: usize = 4000;
 /// The most that a compressed report may unpack to.
 const MAX_UNPACKED_BYTES: u64 = 2 << 30;
 
@@ -35,7 +39,12 @@ impl Format {
     pub fn of(text: &str) -> Option<Self> {
         let starts_a_line = |word| text.lines().any(|line| line.trim_start().starts_with(word));
         if text.trim_start().starts_with('{') {
-            text.contains("\"critical_paths\"").then_some(Self::Nextpnr)
+            #[derive(Deserialize)]
+            struct Head {
+                #[serde(rename = "critical_paths")]
+                _paths: IgnoredAny,
+            }
+            serde_json::from_str::<Head>(text).is_ok().then_some(Self::Nextpnr)
         } else if text.contains("DELAYFILE") {
             Some(Self::Sdf)
         } else if starts_a_line("Startpoint:") {
@@ -123,6 +132,7 @@ impl Report {
         } else if !report.paths.iter().all(is_sane) {
             Err(refuse(&format!("has a delay over the limit of {MAX_DELAY} ns")))
         } else {
+            report.paths.truncate(MAX_PATHS);
             Ok(report)
         }
     }

@@ -5,7 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 
-use super::CellPath;
+use super::{CellPath, MAX_PATHS};
 
 #[derive(Default)]
 pub(super) struct Pin {
@@ -54,7 +54,13 @@ impl PinGraph {
             }
         }
         let mut paths = IndexMap::<Vec<usize>, CellPath>::new();
+        let mut is_passed = vec![false; self.pins.len()];
+        worst.sort_by(|_, a, _, b| b.0.total_cmp(&a.0));
         for ((_, ends_here), (_, through)) in worst {
+            // The first path through a pin is its worst.
+            if paths.len() == MAX_PATHS || !ends_here && is_passed[through] {
+                continue;
+            }
             let walk = |ways: &[Way]| -> Vec<usize> {
                 std::iter::successors(Some(through), |&pin| Some(ways[pin].next?.0)).collect()
             };
@@ -64,6 +70,7 @@ impl PinGraph {
             if !ends_here {
                 steps.extend(walk(&after).into_iter().filter_map(|pin| after[pin].next));
             }
+            steps.iter().for_each(|step| is_passed[step.0] = true);
             paths.entry(steps.iter().map(|step| step.0).collect()).or_insert_with(|| self.path(&steps));
         }
         Some(paths.into_values().collect())

@@ -2,17 +2,16 @@
 
 use super::precision::Precision;
 use crate::dialect::arith::integer::{assign, keeps_type};
+use crate::dialect::arith::shell::casts;
 use crate::dialect::arith::{Arithmetic, Core, Format, Function, Wires};
-use crate::ir::contract::{Frame, Rule, ensure};
+use crate::ir::contract::{Frame, Rule};
 use crate::ir::{Bits, Op, Scalar};
 use crate::op_handle;
 
 register!(NegFOp, AbsFOp, BitcastOp);
 
 fn keeps_width(op: Op<'_>) -> Rule {
-    let (from, to) = (op.operand_type(0), op.result_type(0));
-    ensure!(from.width() == to.width(), "it cannot turn {from} into {to}");
-    Ok(())
+    casts(op, |from, to| from.width() == to.width())
 }
 
 fn check_formats(op: Op<'_>) -> Rule {

@@ -2,6 +2,7 @@ use std::cmp::Ordering;
 
 use super::parts;
 use super::precision::Precision;
+use crate::dialect::arith::PREDICATE;
 use crate::dialect::arith::{Arithmetic, Core, Format, Function, Wires};
 use crate::ir::Op;
 use crate::ir::contract::{Frame, Rule};
@@ -18,7 +19,7 @@ op_handle!(
 );
 
 fn predicate(op: Op<'_>) -> &'static str {
-    CmpFOp::PREDICATES[op.count("predicate").unwrap_or(0) as usize]
+    CmpFOp::PREDICATES[op.count(PREDICATE).unwrap_or(0) as usize]
 }
 
 /// The set of relations for which the op's predicate holds.

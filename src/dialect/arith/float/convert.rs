@@ -3,8 +3,9 @@
 use super::parts;
 use super::precision::Precision;
 use crate::dialect::arith::integer::{SIGNED, UNSIGNED};
+use crate::dialect::arith::shell::casts;
 use crate::dialect::arith::{Arithmetic, Core, Format, Function, Wires};
-use crate::ir::contract::{Frame, Rule, ensure};
+use crate::ir::contract::{Frame, Rule};
 use crate::ir::{Bits, IBig, Op};
 use crate::op_handle;
 
@@ -19,9 +20,7 @@ macro_rules! resizes {
             const FORMAT: Format = Format::FLOAT_CAST;
 
             fn rules(op: Op<'_>) -> Rule {
-                let (from, to) = (op.operand_type(0), op.result_type(0));
-                ensure!(from.width() $order to.width(), "it cannot turn {from} into {to}");
-                Ok(())
+                casts(op, |from, to| from.width() $order to.width())
             }
 
             fn function(op: Op<'_>) -> Rule<Function> {

@@ -4,7 +4,7 @@ use super::LsqOp;
 use super::layout::{CACHE_LINES, Layout, depths};
 use crate::dialect::memory::Role;
 use crate::ir::Op;
-use crate::ir::contract::{Frame, Part, Rule, Unit};
+use crate::ir::contract::{ADDRESS_PARAM, Frame, Part, Rule, Unit};
 
 /// A longer description of a queue is replaced by its hash in the module's name.
 const MAX_DESCRIPTION: usize = 24;
@@ -34,7 +34,7 @@ pub(super) fn unit(op: Op<'_>) -> Rule<Unit> {
     }
     Ok(match layout.is_master {
         true => Unit::clocked(format!("queue{description}")),
-        false => Unit::clocked(format!("slave_queue{description}")).int("MEM_ADDR_W", layout.address_width),
+        false => Unit::clocked(format!("slave_queue{description}")).int(ADDRESS_PARAM, layout.address_width),
     })
 }
 

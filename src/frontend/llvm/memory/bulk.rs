@@ -1,8 +1,9 @@
 //! `memset`, `memcpy` and `memmove`, as loads and stores of the words that their objects hold.
 
 use cranelift_entity::SecondaryMap;
+use num_integer::gcd;
 
-use super::targets::{Set, UNKNOWN, factor, gcd, targets};
+use super::targets::{Set, UNKNOWN, factor, targets};
 use super::{Objects, Placeholder, Storage};
 use crate::diagnostic::{Diagnostic, Result, quoted};
 use crate::dialect::arith::IntPredicate;

@@ -25,7 +25,7 @@ const MAX_ROUNDS: usize = 32;
 
 /// The placeholders, which are the graph's first arrays.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Placeholder {
+pub(super) enum Placeholder {
     /// All loads and stores.
     Bytes,
     /// A `memset`, `memcpy` or `memmove` is a store of its source and length to one of these,
@@ -47,14 +47,6 @@ impl Placeholder {
     fn of(kind: &Kind) -> Option<(Self, Value)> {
         kind.access().and_then(|(array, address)| Some((*Self::ALL.get(array.as_u32() as usize)?, address)))
     }
-}
-
-/// An operation on a run of bytes.
-#[derive(Clone, Copy)]
-pub(super) enum Bulk {
-    Fill,
-    Copy,
-    Move,
 }
 
 pub(super) enum Storage {
@@ -114,12 +106,7 @@ impl Objects {
     }
 
     /// `from` is an address or, for a fill, the byte.
-    pub fn bulk(emit: &mut Emit<'_>, bulk: Bulk, to: Value, from: Value, length: Value) {
-        let placeholder = match bulk {
-            Bulk::Fill => Placeholder::Fill,
-            Bulk::Copy => Placeholder::Copy,
-            Bulk::Move => Placeholder::Move,
-        };
+    pub fn bulk(emit: &mut Emit<'_>, placeholder: Placeholder, to: Value, from: Value, length: Value) {
         let length = emit.resize(length, OFFSET.width(), false);
         emit.add(Kind::Store(placeholder.id(), [from, length]), OFFSET);
         emit.add(Kind::Store(Placeholder::Destination.id(), [to, length]), OFFSET);
@@ -127,6 +114,11 @@ impl Objects {
 
     /// Leaves a valid graph, with loops unrolled as asked. That is done here since it can turn an array into variables.
     pub fn eliminate(mut self, cfg: &mut Cfg) -> Result<()> {
+        cfg.verify_but(|value| {
+            let (kind, is_pointer) = (&cfg[value].kind, |value: &Value| cfg[*value].ty == POINTER);
+            kind.access().is_some()
+                || kind.operands().iter().any(is_pointer) && !matches!(kind, Kind::Select(_))
+        })?;
         tidy::simplify(cfg);
         for _ in 0..MAX_ROUNDS {
             if !(promote::promote(cfg, &self)? || bulk::expand(cfg, &mut self)? || tidy::unroll(cfg)?) {

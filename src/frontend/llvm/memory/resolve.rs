@@ -3,8 +3,9 @@
 //! A pointer into one object becomes an index of words. One that may be null, or point into several, stays an address.
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
+use num_integer::gcd;
 
-use super::targets::{Set, UNKNOWN, factor, gcd, targets};
+use super::targets::{Set, UNKNOWN, factor, targets};
 use super::{Objects, Placeholder, SPACING, Storage};
 use crate::diagnostic::{Diagnostic, Result, quoted};
 use crate::dialect::arith::IntPredicate::*;

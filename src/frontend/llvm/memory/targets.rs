@@ -1,6 +1,7 @@
 //! Which objects each pointer can point into, and what an offset is known to be a multiple of.
 
 use cranelift_entity::SecondaryMap;
+use num_integer::gcd;
 use smallvec::SmallVec;
 
 use super::{Objects, Placeholder, Storage};
@@ -51,10 +52,6 @@ pub(super) fn targets(cfg: &Cfg, objects: &Objects) -> SecondaryMap<Value, Set> 
         }
     }
     sets
-}
-
-pub(super) fn gcd(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { gcd(b, a % b) }
 }
 
 /// A number that an offset or a length is always a multiple of; 0 if it is always zero.

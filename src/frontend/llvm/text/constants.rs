@@ -3,8 +3,8 @@
 use super::tokens::unescape;
 use super::types::{MAX_DEPTH, POINTER, Shape, stored_size};
 use super::{Program, Tokens, Ty};
+use crate::diagnostic::Parsed;
 use crate::ir::{Bits, IBig, Scalar};
-use crate::mlir::cursor::Parsed;
 
 /// Whether a token stands for all zeros. Any value will do for one that is undefined.
 pub fn is_zeros(token: &str) -> bool {
@@ -13,8 +13,7 @@ pub fn is_zeros(token: &str) -> bool {
 
 /// The bits of a number.
 pub fn literal(token: &str, ty: Scalar) -> Option<Bits> {
-    let narrow =
-        |double: f64| if ty.width() == 32 { (double as f32).to_bits().into() } else { double.to_bits() };
+    let narrow = |double: f64| if ty.width() == 32 { float_bits(double).into() } else { double.to_bits() };
     match ty {
         _ if is_zeros(token) => Some(Bits::ZERO),
         POINTER => None,
@@ -30,6 +29,12 @@ pub fn literal(token: &str, ty: Scalar) -> Option<Bits> {
         _ if token == "true" => Some(true.into()),
         _ => Bits::fit(token.get(..token.len().min(2000))?.parse::<IBig>().ok()?, ty.width()),
     }
+}
+
+/// A cast would make a signalling NaN quiet.
+fn float_bits(double: f64) -> u32 {
+    let (sign, payload) = ((double.to_bits() >> 63) as u32, (double.to_bits() >> 29) as u32 & 0x7f_ffff);
+    if double.is_nan() { sign << 31 | f32::INFINITY.to_bits() | payload } else { (double as f32).to_bits() }
 }
 
 /// The word that these little-endian bytes hold.

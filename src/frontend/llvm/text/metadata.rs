@@ -1,11 +1,20 @@
-//! What the metadata says: places in the C, names of variables, and unroll pragmas.
+//! What the metadata says: places in the C, names and types of variables, and unroll pragmas.
 
 use std::sync::Arc;
 
 use super::tokens::text_of;
+use super::types::MAX_DEPTH;
 use super::{Program, Tokens};
 use crate::frontend::cfg::Unroll;
 use crate::ir::Origin;
+
+/// What the debug data says of the numbers in a scalar or an array.
+#[derive(Clone, Copy, Default)]
+pub struct Number {
+    pub is_unsigned: bool,
+    /// The bits of an enumeration, which depend on its values and attributes.
+    pub enum_width: Option<u32>,
+}
 
 impl<'a> Program<'a> {
     fn field(&self, node: &str, key: &str) -> Option<&'a str> {
@@ -30,6 +39,34 @@ impl<'a> Program<'a> {
             line: number("line").filter(|&line| line > 0)?,
             column: number("column").unwrap_or(0),
         })
+    }
+
+    /// The numbers of a function's result, and then of each parameter as C counts them.
+    pub(in crate::frontend::llvm) fn signature(&self, head: Tokens<'a>) -> Vec<Number> {
+        let types = || self.metadata.get(self.field(self.field(head.after("!dbg")?, "type")?, "types")?);
+        let listed =
+            types().into_iter().flat_map(|list| list.all().skip_while(|token| *token != "{").skip(1));
+        listed.filter(|token| !matches!(*token, "," | "}")).map(|node| self.number(node)).collect()
+    }
+
+    /// The numbers of a global.
+    pub(in crate::frontend::llvm) fn global_number(&self, text: Tokens<'a>) -> Number {
+        let ty = || self.field(self.field(text.after("!dbg")?, "var")?, "type");
+        ty().map(|node| self.number(node)).unwrap_or_default()
+    }
+
+    fn number(&self, node: &'a str) -> Number {
+        let chain =
+            std::iter::successors(Some(node), |node| self.field(node, "baseType")).take(MAX_DEPTH as usize);
+        let tagged = |tag| chain.clone().filter(move |node| self.field(node, "tag") == Some(tag));
+        let encoding = chain.clone().find_map(|node| self.field(node, "encoding"));
+        let enumeration =
+            tagged("DW_TAG_enumeration_type").next().filter(|_| tagged("DW_TAG_pointer_type").count() < 2);
+        let width = enumeration.and_then(|node| self.field(node, "size")?.parse().ok());
+        Number {
+            is_unsigned: encoding.is_some_and(|encoding| encoding.starts_with("DW_ATE_unsigned")),
+            enum_width: width.filter(|width| matches!(width, 8 | 16 | 32 | 64)),
+        }
     }
 
     /// The name of a variable.

@@ -1,7 +1,7 @@
 //! An index of a file of LLVM IR. A statement is read only when the kernel needs it, so `main` may hold anything.
 
 pub mod constants;
-mod metadata;
+pub mod metadata;
 pub mod tokens;
 pub mod types;
 
@@ -16,8 +16,7 @@ pub use types::Ty;
 use types::{skip_pointer_type, starts_type};
 
 use super::Original;
-use crate::diagnostic::{Result, Source};
-use crate::mlir::cursor::Parsed;
+use crate::diagnostic::{Parsed, Result, Source};
 
 /// The functions, globals and metadata of one file.
 pub struct Program<'a> {
@@ -188,8 +187,15 @@ impl<'a> Program<'a> {
         while let Some(name) = waiting.pop() {
             if name != except && reached.insert(name) {
                 waiting.extend(self.functions.get(name).into_iter().flat_map(|function| &function.mentions));
+                waiting.extend(self.held_by(name));
             }
         }
         reached
+    }
+
+    /// The functions and globals whose addresses a global starts with, or that it is an alias of.
+    pub(super) fn held_by(&self, global: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+        let text = self.globals.get(global).copied().filter(|text| text.rest().contains('@'));
+        text.into_iter().flat_map(Tokens::all).filter(|token| token.starts_with('@'))
     }
 }

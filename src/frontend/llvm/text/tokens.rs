@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use crate::diagnostic::quoted;
-use crate::mlir::cursor::{Fault, Parsed};
+use crate::diagnostic::{Parsed, fault, quoted};
 
 /// What is left of a statement. It is cheap to copy, so as to look ahead or to come back.
 #[derive(Clone, Copy)]
@@ -121,7 +120,7 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn refuse<T>(&self, cause: impl Into<String>) -> Parsed<T> {
-        Fault::new(self.at..self.at + self.peek().len(), cause)
+        fault(self.at..self.at + self.peek().len(), cause)
     }
 
     pub fn count(&mut self) -> Parsed<u64> {

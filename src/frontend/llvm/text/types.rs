@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::{Program, Tokens};
+use crate::diagnostic::Parsed;
 use crate::ir::Scalar;
-use crate::mlir::cursor::Parsed;
 
 /// The type of a pointer, until pointers are resolved. It is a byte's address.
 pub const POINTER: Scalar = Scalar::Index;
@@ -132,10 +132,13 @@ impl<'a> Program<'a> {
                 tokens.expect("x")?;
                 let array = Ty::array(count, self.nested_type(tokens, depth + 1)?);
                 tokens.expect(if open == "[" { "]" } else { ">" })?;
-                if open == "[" {
-                    array
-                } else {
-                    Ty { align: array.size.clamp(1, 64).next_power_of_two(), ..array }
+                let align = array.size.clamp(1, MAX_SIZE).next_power_of_two();
+                match array.element {
+                    _ if open == "[" => array,
+                    Some((word, size)) if u64::from(word.width()) == 8 * size => {
+                        Ty { align, size: array.size.max(align), ..array }
+                    }
+                    _ => return start.refuse("a vector whose elements are not whole bytes is not supported"),
                 }
             }
             name if self.types.contains_key(name) => {

@@ -3,13 +3,14 @@
 use smallvec::smallvec;
 
 use super::Leaves;
+use super::rounding::Rounding;
 use crate::dialect::arith::IntPredicate::*;
 use crate::frontend::cfg::Arith::*;
 use crate::frontend::cfg::{Arith, Value};
 use crate::frontend::llvm::emit::{BIT, Emit};
 use crate::ir::{IBig, Scalar};
 
-fn bit(position: u32) -> IBig {
+pub(super) fn bit(position: u32) -> IBig {
     IBig::ONE << position as usize
 }
 
@@ -22,7 +23,7 @@ impl Emit<'_> {
             }
             (Scalar::Int(_), Some((op, "sat")), &[a, b]) => self.saturating(op, a, b)?,
             (Scalar::Int(width), ..) => self.integer(name, arguments, width, *results.first()?)?,
-            (Scalar::Float(width), ..) => self.float(name, arguments, width)?,
+            (Scalar::Float(width), ..) => self.float(name, arguments, width, *results.first()?)?,
             _ => return None,
         };
         Some(smallvec![result])
@@ -138,20 +139,20 @@ impl Emit<'_> {
         Some(self.select(overflows, limit, wrapped))
     }
 
-    fn float(&mut self, name: &str, arguments: &[Value], width: u32) -> Option<Value> {
+    fn float(&mut self, name: &str, arguments: &[Value], width: u32, to: Scalar) -> Option<Value> {
         let (ty, int) = (Scalar::Float(width), Scalar::Int(width));
         Some(match (name, arguments) {
-            ("fabs" | "fabsf", &[a]) => self.unary(AbsF, a, ty),
-            ("sqrt" | "sqrtf", &[a]) => self.unary(SqrtF, a, ty),
+            ("fabs", &[a]) => self.unary(AbsF, a, ty),
+            ("sqrt", &[a]) => self.unary(SqrtF, a, ty),
             ("minimum", &[a, b]) => self.binary(MinimumF, a, b),
             ("maximum", &[a, b]) => self.binary(MaximumF, a, b),
-            ("minnum" | "fmin" | "fminf", &[a, b]) => self.extreme("olt", a, b)?,
-            ("maxnum" | "fmax" | "fmaxf", &[a, b]) => self.extreme("ogt", a, b)?,
+            ("minnum" | "fmin", &[a, b]) => self.extreme("olt", a, b)?,
+            ("maxnum" | "fmax", &[a, b]) => self.extreme("ogt", a, b)?,
             ("fmuladd", &[a, b, c]) => {
                 let product = self.binary(MulF, a, b);
                 self.binary(AddF, product, c)
             }
-            ("copysign" | "copysignf", &[a, b]) => {
+            ("copysign", &[a, b]) => {
                 let [a, b] = [(a, bit(width - 1) - 1), (b, bit(width - 1))].map(|(float, mask)| {
                     let bits = self.reinterpret(float, int);
                     self.with(AndI, bits, mask)
@@ -160,6 +161,11 @@ impl Emit<'_> {
                 self.reinterpret(bits, ty)
             }
             ("is.fpclass", &[a, classes]) => self.is_of_class(a, self.cfg.bits(classes)?.low()),
+            ("lround" | "lrint", &[a]) => {
+                let whole = self.rounded(a, Rounding::named(&name[1..])?);
+                self.unary(FpToSi, whole, to)
+            }
+            (_, &[a]) => self.rounded(a, Rounding::named(name)?),
             _ => return None,
         })
     }

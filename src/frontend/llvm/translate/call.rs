@@ -1,18 +1,24 @@
 //! Calls: of the file's own functions, of LLVM's intrinsics, and of the few library functions that we know.
 
 use super::{Leaves, Translator};
-use crate::diagnostic::quoted;
+use crate::diagnostic::{Parsed, quoted};
 use crate::frontend::cfg::Value;
-use crate::frontend::llvm::memory::{Bulk, Objects};
+use crate::frontend::llvm::memory::{Objects, Placeholder};
 use crate::frontend::llvm::text::Tokens;
 use crate::frontend::llvm::text::tokens::text_of;
 use crate::frontend::llvm::text::types::POINTER;
 use crate::ir::Scalar;
-use crate::mlir::cursor::Parsed;
 
 /// Intrinsics that only inform an optimiser.
 const HINTS: &[&str] =
     &["dbg.", "lifetime.", "assume", "experimental.noalias.", "invariant.", "donothing", "prefetch"];
+
+/// The functions of C's library that can be built, and of them those that also have an `f` form.
+const LIBRARY: &[&str] = &["memset", "memcpy", "memmove", "abs", "labs", "llabs"];
+#[rustfmt::skip]
+const MATH: &[&str] = &[
+    "fabs", "sqrt", "fmin", "fmax", "copysign", "floor", "ceil", "trunc", "round", "rint", "nearbyint", "lround", "lrint",
+];
 
 impl<'a> Translator<'a, '_> {
     pub(super) fn call(&mut self, tokens: &mut Tokens<'a>) -> Parsed<Leaves> {
@@ -44,19 +50,20 @@ impl<'a> Translator<'a, '_> {
         }
         let arguments: Vec<_> = arguments.into_iter().flatten().collect();
         let types: Vec<_> = result.leaves().into_iter().map(|leaf| leaf.1).collect();
-        let stem = stem(&name);
-        if let Some(results) =
-            self.bulk(stem, &arguments).or_else(|| self.emit.builtin(stem, &arguments, &types))
+        if let Some(stem) = stem(&name)
+            && let Some(results) =
+                self.bulk(stem, &arguments).or_else(|| self.emit.builtin(stem, &arguments, &types))
         {
             return Ok(results);
         }
+        let stem = stem(&name).unwrap_or(&name);
         start.refuse(match stem {
             "malloc" | "calloc" | "realloc" | "free" | "aligned_alloc" | "stacksave" => {
                 "allocation is not supported; use an array of constant size".to_owned()
             }
             _ => format!(
                 "{} is not a function that can be built; define it in this file, or call it from `main`",
-                quoted(stem)
+                quoted(&if name.ends_with(".f32") { format!("{stem}f") } else { stem.to_owned() })
             ),
         })
     }
@@ -68,7 +75,7 @@ impl<'a> Translator<'a, '_> {
                 let ty = self.program.ty(&mut text)?;
                 let length = self.emit.cfg.int(ty.size, Scalar::Int(64));
                 let copy = self.allocate("argument", ty, crate::frontend::llvm::memory::Storage::Local);
-                Objects::bulk(&mut self.emit, Bulk::Copy, copy, argument[0], length);
+                Objects::bulk(&mut self.emit, Placeholder::Copy, copy, argument[0], length);
                 return Ok([copy].into_iter().collect());
             }
         }
@@ -78,9 +85,9 @@ impl<'a> Translator<'a, '_> {
     fn bulk(&mut self, name: &str, arguments: &[Value]) -> Option<Leaves> {
         let &[to, from, length, ..] = arguments else { return None };
         let bulk = match (name, [to, from, length].map(|value| self.emit.ty(value))) {
-            ("memset", [POINTER, Scalar::Int(_), Scalar::Int(_)]) => Bulk::Fill,
-            ("memcpy", [POINTER, POINTER, Scalar::Int(_)]) => Bulk::Copy,
-            ("memmove", [POINTER, POINTER, Scalar::Int(_)]) => Bulk::Move,
+            ("memset", [POINTER, Scalar::Int(_), Scalar::Int(_)]) => Placeholder::Fill,
+            ("memcpy", [POINTER, POINTER, Scalar::Int(_)]) => Placeholder::Copy,
+            ("memmove", [POINTER, POINTER, Scalar::Int(_)]) => Placeholder::Move,
             _ => return None,
         };
         Objects::bulk(&mut self.emit, bulk, to, from, length);
@@ -102,13 +109,16 @@ impl<'a> Translator<'a, '_> {
     }
 }
 
-/// A function's name without `llvm.` and the types after it: `sadd.sat` for `llvm.sadd.sat.i32`.
-fn stem(name: &str) -> &str {
-    let Some(mut stem) = name.strip_prefix("llvm.") else { return name };
+/// What is asked for: `sadd.sat` by `llvm.sadd.sat.i32`, and `sqrt` by `sqrtf`. Any other function is the user's own.
+fn stem(name: &str) -> Option<&str> {
+    let Some(mut stem) = name.strip_prefix("llvm.") else {
+        let is_math = |known: &&&str| name.strip_suffix('f').unwrap_or(name) == **known;
+        return LIBRARY.iter().find(|known| **known == name).or(MATH.iter().find(is_math)).copied();
+    };
     while let Some((rest, _)) =
         stem.rsplit_once('.').filter(|parts| parts.1.contains(|c: char| c.is_ascii_digit()))
     {
         stem = rest;
     }
-    stem
+    Some(stem)
 }

@@ -1,15 +1,15 @@
 //! The blocks of one function, inlined where it is called.
 
+use cranelift_entity::EntityRef;
 use foldhash::{HashMap, HashSet};
 
 use super::{Leaves, Translator, local_name};
-use crate::diagnostic::quoted;
+use crate::diagnostic::{Parsed, quoted};
 use crate::dialect::arith::IntPredicate;
 use crate::frontend::MAX_NODES;
-use crate::frontend::cfg::{BlockId, Edge, Exit};
+use crate::frontend::cfg::{BlockId, Edge, Exit, reverse_postorder};
 use crate::frontend::llvm::text::tokens::{bare, text_of};
 use crate::frontend::llvm::text::{Block, Function, Tokens, Ty};
-use crate::mlir::cursor::Parsed;
 
 /// How deep calls may nest.
 const MAX_CALLS: usize = 100;
@@ -35,16 +35,11 @@ fn successors<'a>(block: &Block<'a>) -> Vec<&'a str> {
 
 /// The blocks that the entry reaches, each after those that dominate it.
 fn order<'f, 'a>(function: &'f Function<'a>) -> Vec<&'f Block<'a>> {
-    let mut unseen: HashMap<_, _> = function.blocks[1..].iter().map(|block| (block.label, block)).collect();
-    let (mut order, mut stack) = (Vec::new(), vec![(&function.blocks[0], successors(&function.blocks[0]))]);
-    while let Some((block, rest)) = stack.last_mut() {
-        match rest.pop() {
-            Some(label) => stack.extend(unseen.remove(label).map(|next| (next, successors(next)))),
-            None => (order.push(*block), _ = stack.pop()).0,
-        }
-    }
-    order.reverse();
-    order
+    let block = |id: BlockId| &function.blocks[id.index()];
+    let ids: HashMap<_, _> =
+        (0..function.blocks.len()).map(BlockId::new).map(|id| (block(id).label, id)).collect();
+    let next = |id| successors(block(id)).into_iter().filter_map(|label| ids.get(label).copied());
+    reverse_postorder(BlockId::new(0), next).into_iter().map(block).collect()
 }
 
 fn is_doomed(block: &Block<'_>) -> bool {

@@ -3,7 +3,7 @@
 use smallvec::smallvec;
 
 use super::{Leaves, Translator, local_name};
-use crate::diagnostic::quoted;
+use crate::diagnostic::{Parsed, quoted};
 use crate::frontend::cfg::Arith::*;
 use crate::frontend::cfg::{Arith, Value};
 use crate::frontend::llvm::emit::OFFSET;
@@ -11,7 +11,6 @@ use crate::frontend::llvm::memory::{Objects, Storage};
 use crate::frontend::llvm::text::types::{POINTER, Shape, starts_type};
 use crate::frontend::llvm::text::{Tokens, Ty};
 use crate::ir::Scalar;
-use crate::mlir::cursor::Parsed;
 
 #[rustfmt::skip]
 const OPS: &[(&str, Arith)] = &[

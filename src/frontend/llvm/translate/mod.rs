@@ -4,6 +4,7 @@ mod builtins;
 mod call;
 mod control;
 mod instruction;
+mod rounding;
 
 use foldhash::HashMap;
 use smallvec::{SmallVec, smallvec};
@@ -16,10 +17,9 @@ use super::text::constants::{is_zeros, literal, open_aggregate};
 use super::text::tokens::text_of;
 use super::text::types::{MAX_DEPTH, POINTER, Shape, starts_type};
 use super::text::{Program, Tokens, Ty};
-use crate::diagnostic::{Result, quoted};
+use crate::diagnostic::{Parsed, Result, quoted};
 use crate::frontend::cfg::{Array, Cfg, Exit, Home, Input, Label, Value};
 use crate::ir::{Bits, Scalar};
-use crate::mlir::cursor::Parsed;
 
 /// The largest structure or array, in bytes, that one instruction may move.
 const MAX_VALUE_SIZE: u64 = 1 << 12;
@@ -52,6 +52,7 @@ pub(super) fn translate<'a>(
     let location = places.of(program.functions[interface.symbol].head);
     let mut cfg = Cfg::new(Label { name: text_of(interface.symbol).into(), location: location.clone() });
     cfg.source = Some(places.source.clone());
+    cfg.unsigned.clone_from(&interface.unsigned);
     let objects = Objects::new(&mut cfg);
     let emit = Emit { cfg: &mut cfg, block: Cfg::ENTRY, label: Label { location, ..Label::default() } };
     let (globals, values, stack, depth, statements) = Default::default();

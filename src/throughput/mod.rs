@@ -1,11 +1,10 @@
-//! Each loop's initiation interval, and what limits it. `docs/placement.md` describes the model.
+//! The loops of a netlist, each one's initiation interval, and what limits it. `docs/placement.md` describes the model.
 
 pub(crate) mod events;
 mod fixed;
 pub(crate) mod graph;
 pub(crate) mod loops;
 mod outline;
-pub(crate) mod profile;
 
 pub use events::Interval;
 use events::{Arc, Events, Span, port_users};

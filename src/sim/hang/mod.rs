@@ -10,6 +10,7 @@ mod slots;
 mod stop;
 mod text;
 mod waits;
+mod wiring;
 
 use serde::Serialize;
 

@@ -1,20 +1,18 @@
 //! The profile that ops carry as annotations, as tokens on each channel.
 
-use super::graph::Graph;
-use crate::ir::contract::{Firing, Side};
+use crate::ir::contract::Firing;
 use crate::netlist::{ChannelId, Netlist};
-use crate::timing::Annotations;
+use crate::throughput::graph::Graph;
+use crate::timing::{Annotations, Count};
 
 /// Channels that are new since the run take their block's count. Nothing if a branch or a merge has none.
-pub(crate) fn annotated_tokens(netlist: &Netlist<'_>, graph: &Graph) -> Option<Vec<u64>> {
+pub(super) fn annotated_tokens(netlist: &Netlist<'_>, graph: &Graph) -> Option<Vec<u64>> {
     netlist.module().ops().find(|op| op.attr(Annotations::PROFILE).is_some())?;
     let mut blocks = vec![None; graph.edges.len()];
-    for channel in netlist.graph().edge_indices() {
-        let (block, (producer, consumer)) =
-            (&mut blocks[graph.edges[channel.index()].block], netlist.ends(channel));
-        for (node, side) in [(producer, Side::Result), (consumer, Side::Operand)] {
-            let key = format!("{}.transfers", netlist.port_name(channel, side));
-            *block = (*block).max(netlist.op(node).and_then(|op| Annotations::profiled(op, &key)));
+    for (channel, ports) in netlist.graph().edge_indices().zip(netlist.port_names()) {
+        let block = &mut blocks[graph.edges[channel.index()].block];
+        for (node, port) in <[_; 2]>::from(netlist.ends(channel)).into_iter().zip(&ports) {
+            *block = (*block).max(netlist.op(node).and_then(|op| Count::Transfers(port).on(op)));
         }
     }
     let tokens = |edge: usize| blocks[graph.edges[edge].block];

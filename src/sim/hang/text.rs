@@ -1,8 +1,8 @@
 //! The words for a finding.
 
-use super::cause::{Diversion, Finding, Reason, is_merge, last_branch, refused};
-use super::stop::{handshakes, operands_behind};
+use super::cause::{Diversion, Finding, Reason, last_branch, refused};
 use super::waits::{WaitId, Waits};
+use super::wiring::{handshakes, is_merge, operands_behind, sources};
 use crate::diagnostic::quoted;
 use crate::ir::contract::{Side, Signal};
 use crate::netlist::{ChannelId, Netlist, NodeId};
@@ -203,16 +203,6 @@ pub(super) fn steering(netlist: &Netlist<'_>, node: NodeId) -> Option<String> {
         netlist,
         netlist.pins(node, Side::Operand)[*operands_behind(netlist, node, Signal::Data, None).first()?],
     ))
-}
-
-/// The ops behind a channel, back to the one that makes its value or chooses it.
-pub(super) fn sources(netlist: &Netlist<'_>, channel: ChannelId) -> Vec<NodeId> {
-    let has_data = |channel| netlist.ty(channel).width() > 0;
-    let only_source = |&node: &NodeId| match *netlist.pins(node, Side::Operand) {
-        [operand] if has_data(operand) == has_data(channel) => Some(netlist.ends(operand).0),
-        _ => None,
-    };
-    std::iter::successors(Some(netlist.ends(channel).0), only_source).take(MOST_LINES).collect()
 }
 
 fn provenance(netlist: &Netlist<'_>, channel: ChannelId) -> String {

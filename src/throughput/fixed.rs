@@ -14,7 +14,8 @@ use crate::netlist::{Netlist, NodeId};
 
 /// Adds these loops to an outline of the others.
 pub(super) fn outline(netlist: &Netlist<'_>, outline: &mut Outline) {
-    let mut heads: Vec<_> = units(netlist)
+    let mut heads: Vec<_> = netlist
+        .units()
         .filter_map(|(node, op)| {
             Some((node, op, EnterOp::entries(op)?, op.attr(EnterOp::BLOCKS)?.as_counts()?))
         })
@@ -31,7 +32,7 @@ pub(super) fn outline(netlist: &Netlist<'_>, outline: &mut Outline) {
         loop_of_block.extend(blocks.into_iter().map(|block| ((scope, Some(block)), outline.loops.len())));
         outline.loops.push(LoopOutline { header, parent, depth, heads });
     }
-    for (node, op) in units(netlist) {
+    for (node, op) in netlist.units() {
         loop_of_block.get(&block_of(node, op)).inspect(|&&own| outline.loop_of[node.index()] = Some(own));
     }
     follow_strobes(netlist, outline);
@@ -40,7 +41,7 @@ pub(super) fn outline(netlist: &Netlist<'_>, outline: &mut Outline) {
 /// Orders the ops as the strobe that starts a call reaches them. Wires against that order close loops.
 fn follow_strobes(netlist: &Netlist<'_>, outline: &mut Outline) {
     let (mut search, mut reached) = (DfsPostOrder::empty(netlist.graph()), Vec::new());
-    for (start, _) in units(netlist).filter(|(_, op)| op.is::<RunOp>()) {
+    for (start, _) in netlist.units().filter(|(_, op)| op.is::<RunOp>()) {
         search.move_to(start);
         reached.extend(std::iter::from_fn(|| search.next(netlist.graph())));
     }
@@ -55,11 +56,11 @@ fn follow_strobes(netlist: &Netlist<'_>, outline: &mut Outline) {
 
 /// Their paces, outer loops first.
 pub(super) fn predict(netlist: &Netlist<'_>) -> Vec<LoopPace> {
-    if !units(netlist).any(|(_, op)| EnterOp::entries(op).is_some()) {
+    if !netlist.units().any(|(_, op)| EnterOp::entries(op).is_some()) {
         return Vec::new();
     }
     let nodes: HashMap<_, _> =
-        units(netlist).map(|(node, op)| ((netlist.scope_of(node), op.label()), node)).collect();
+        netlist.units().map(|(node, op)| ((netlist.scope_of(node), op.label()), node)).collect();
     let loops = Outline::new(netlist).loops;
     let outer: foldhash::HashSet<_> = loops.iter().filter_map(|own| own.parent).collect();
     let pace = |(position, &LoopOutline { header, depth, .. }): (usize, &LoopOutline)| {
@@ -89,8 +90,4 @@ fn limit(op: Op<'_>, node: impl Fn(&Attr) -> Option<NodeId>) -> Option<Limit> {
     };
     let loads = op.count(EnterOp::LOADS).map(|loads| Limit::ReadPort(memory, loads as usize));
     loads.or(op.count(EnterOp::STORES).map(|stores| Limit::WritePort(memory, stores as usize)))
-}
-
-fn units<'a>(netlist: &Netlist<'a>) -> impl Iterator<Item = (NodeId, Op<'a>)> {
-    netlist.graph().node_indices().filter_map(|node| Some((node, netlist.op(node)?)))
 }

@@ -152,12 +152,8 @@ impl Events {
             if iterations <= 0 {
                 return Err(limit);
             }
-            let common =
-                (1..=iterations).rev().find(|factor| cycles % factor == 0 && iterations % factor == 0);
-            interval = Interval {
-                cycles: cycles / common.unwrap_or(1),
-                iterations: iterations / common.unwrap_or(1),
-            };
+            let common = num_integer::gcd(cycles, iterations);
+            interval = Interval { cycles: cycles / common, iterations: iterations / common };
         }
     }
 

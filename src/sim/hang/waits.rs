@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use foldhash::HashMap;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::stop::{Stop, handshakes};
+use super::stop::Stop;
+use super::wiring::handshakes;
 use crate::ir::contract::{Awaited, Side};
 use crate::netlist::{ChannelId, NodeId};
 

@@ -7,12 +7,12 @@ use foldhash::HashMap;
 use smol_str::{SmolStr, format_smolstr};
 
 use crate::diagnostic::Result;
-use crate::dialect::steering::{ConstantOp, JoinOp};
+use crate::dialect::steering::ConstantOp;
 use crate::dialect::structure::EndOp;
 use crate::frontend::cfg::{Arith, ArrayId, Cfg, Input, Label, Value};
 use crate::ir::contract::OpDef;
 use crate::ir::{
-    self, Attr, Bits, FuncId, FuncResult, Module, Naming, NewOp, Op, Registry, Scalar, Type, ValueId,
+    self, Attr, Bits, Func, FuncId, FuncResult, Module, Naming, NewOp, Op, Registry, Scalar, Type, ValueId,
 };
 
 /// The channels of an array that lives outside.
@@ -48,6 +48,10 @@ impl<'a> Circuit<'a> {
         let mut module = Module::with_capacity(registry.clone(), 2 * cfg.nodes.len());
         module.source = cfg.source.clone();
         let func = module.add_func(&cfg.label.name, cfg.label.location.clone())?;
+        if !cfg.unsigned.is_empty() {
+            let names = cfg.unsigned.iter().cloned().map(Attr::String).collect();
+            module.func_mut(func).attrs.set(Func::UNSIGNED, Attr::Array(names));
+        }
         let mut add = |label: &Label, ty| {
             let argument = module.add_argument(func, label.name.clone(), ty);
             argument.location = label.location.clone();
@@ -123,22 +127,6 @@ impl<'a> Circuit<'a> {
             .new_op(label, [trigger], [Type::channel(ty)])
             .attr(ConstantOp::VALUE, Attr::Number(bits, ty));
         Ok(self.push::<ConstantOp>(op)?.result(0))
-    }
-
-    /// Adds the outputs, given the results and the token that says that the last block has run.
-    ///
-    /// `end` waits for `done` and for the stores to arrays inside, which the next call may read. It holds `start`
-    /// until then, so that the next call cannot enter early.
-    pub fn finish(mut self, mut outputs: Vec<ValueId>, done: ValueId) -> Result<Module> {
-        outputs.extend(self.lent_arrays().filter_map(|id| self.lent[id]).map(|lent| lent.end));
-        let mut awaited: Vec<_> =
-            [self.start, done].into_iter().chain(std::mem::take(&mut self.settled)).collect();
-        awaited.dedup();
-        outputs.push(match awaited[..] {
-            [only] => only,
-            _ => self.add::<JoinOp>(&self.cfg.label.with("done"), awaited, [Type::CONTROL])?.result(0),
-        });
-        self.close(outputs)
     }
 
     /// The arrays that live outside, in the order of their ports.

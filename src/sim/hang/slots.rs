@@ -15,6 +15,8 @@ use crate::sim::{Call, Ending, Outcome, Settings, Status, Verdict};
 const MOST_SLOTS: u32 = 4096;
 /// How often a trial may end in another deadlock, and so name more channels.
 const MOST_ROUNDS: usize = 8;
+/// How many full channels are passed in search of one that may take a buffer.
+const MOST_PASSED: usize = 8;
 /// What one trial may cost, in channels times cycles, unless the deadlock itself took longer to reach.
 const WORK: u64 = 1 << 25;
 /// The trials together may cost this many times that.
@@ -114,7 +116,7 @@ fn candidates(waits: &Waits<'_>) -> Vec<Use> {
     let netlist = waits.stop.netlist;
     let first_place = |turn| {
         let onwards = std::iter::successors(Some(turn), |&id| waits.graph.neighbors(id).next());
-        let full = onwards.map(|id| waits.graph[id].want).take_while(|want| want.is_room).take(MOST_ROUNDS);
+        let full = onwards.map(|id| waits.graph[id].want).take_while(|want| want.is_room).take(MOST_PASSED);
         full.map(|want| netlist.graph()[want.channel].into)
             .find(|at| netlist.module().op(at.op).takes_buffer(at.operand as usize))
     };

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use fixedbitset::FixedBitSet;
 
-use super::stop::{handshakes, operands_behind};
-use super::text::{sources, steering};
+use super::text::steering;
+use super::wiring::{handshakes, operands_behind, sources};
 use super::{Cause, Explanation, names};
 use crate::dialect::sync::EnterOp;
 use crate::ir::contract::{Side, Signal};

@@ -9,10 +9,11 @@ use fixedbitset::FixedBitSet;
 
 use super::Cause;
 use super::slots::{Cure, turns};
-use super::stop::{Stop, handshakes, operands_behind};
+use super::stop::Stop;
 use super::waits::{Wait, WaitId, Waits, Want};
-use crate::ir::contract::{Path, Pins, Side, Signal};
-use crate::netlist::{ChannelId, Netlist, NodeId};
+use super::wiring::{handshakes, is_merge, operands_behind};
+use crate::ir::contract::{Side, Signal};
+use crate::netlist::{ChannelId, NodeId};
 
 /// How many other ops that sent a token astray are named.
 const MOST_OTHERS: usize = 3;
@@ -209,17 +210,6 @@ fn diverted(waits: &Waits<'_>, wait: WaitId) -> Option<(Option<ChannelId>, Optio
     let (taken, given) = (taken.min_by_key(|past| past.tokens)?, stop.past(want.channel));
     (taken.tokens > given.tokens && taken.last_cycle > given.last_cycle)
         .then(|| (others().find(|&other| stop.past(other).last_cycle == taken.last_cycle), taken.last_cycle))
-}
-
-/// Whether an op passes on whichever token comes: its data depends on which operands are valid.
-pub(super) fn is_merge(netlist: &Netlist<'_>, node: NodeId) -> bool {
-    let has = |groups: &[Pins], side, signal| {
-        groups.iter().any(|pins| pins.side == side && pins.signals().any(|one| one == signal))
-    };
-    let chooses = |path: &Path| {
-        has(&path.from, Side::Operand, Signal::Valid) && has(&path.to, Side::Result, Signal::Data)
-    };
-    netlist.shape(node).paths.iter().any(chooses)
 }
 
 /// The result by which the latest token to reach a node last left a branch.

@@ -1,7 +1,8 @@
 //! What is known of a stopped circuit.
 
 use super::Deadlock;
-use crate::ir::contract::{Awaited, Pins, Side, Signal};
+use super::wiring::{handshakes, tied_operands};
+use crate::ir::contract::{Awaited, Side};
 use crate::netlist::{ChannelId, Netlist, NodeId};
 use crate::sim::interpreter::{self, Machine};
 use crate::sim::{Call, Ending, Outcome, Settings};
@@ -88,52 +89,4 @@ impl<'a> Stop<'a> {
         let stated = self.machine.as_mut().and_then(|machine| machine.awaited(node, side, port));
         stated.unwrap_or_else(|| Awaited::new(tied_operands(self.netlist, node, side, port)))
     }
-}
-
-/// The ports on one side of a node that are channels and not memories.
-pub(super) fn handshakes<'a>(
-    netlist: &'a Netlist<'a>,
-    node: NodeId,
-    side: Side,
-) -> impl Iterator<Item = (usize, ChannelId)> + 'a {
-    let pins = netlist.pins(node, side).iter().copied().enumerate();
-    pins.filter(|&(_, channel)| channel != ChannelId::end() && netlist.ty(channel).is_handshake())
-}
-
-/// The operands whose `signal` reaches the valid of this result, or of any, within a cycle.
-pub(super) fn operands_behind(
-    netlist: &Netlist<'_>,
-    node: NodeId,
-    signal: Signal,
-    result: Option<usize>,
-) -> Vec<usize> {
-    let ports = |groups: &[Pins], side: Side, signal: Signal| -> Vec<_> {
-        let groups =
-            groups.iter().filter(|pins| pins.side == side && pins.signals().any(|one| one == signal));
-        groups.map(|pins| pins.positions(netlist.pins(node, side).len())).collect()
-    };
-    let mut operands = Vec::new();
-    for path in &netlist.shape(node).paths {
-        if ports(&path.to, Side::Result, Signal::Valid)
-            .iter()
-            .any(|results| result.is_none_or(|at| results.contains(&at)))
-        {
-            operands.extend(ports(&path.from, Side::Operand, signal).into_iter().flatten());
-        }
-    }
-    operands.sort_unstable();
-    operands.dedup();
-    operands
-}
-
-/// The operands that feed a result, or that feed a result together with this operand. Registers hide which do.
-fn tied_operands(netlist: &Netlist<'_>, node: NodeId, side: Side, port: usize) -> Vec<usize> {
-    let behind = |result| operands_behind(netlist, node, Signal::Valid, Some(result));
-    let tied = match side {
-        Side::Result => Some(behind(port)).filter(|operands| !operands.is_empty()),
-        Side::Operand => handshakes(netlist, node, Side::Result)
-            .map(|(result, _)| behind(result))
-            .find(|operands| operands.contains(&port)),
-    };
-    tied.unwrap_or_else(|| handshakes(netlist, node, Side::Operand).map(|(operand, _)| operand).collect())
 }
