@@ -188,7 +188,7 @@ impl Display for Error {
         f.write_str(&shown.join("\n\n"))?;
         match self.0.len() - shown.len() {
             0 => Ok(()),
-            hidden => write!(f, "\n\n... and {hidden} more errors"),
+            hidden => write!(f, "\n\n... and at least {hidden} more"),
         }
     }
 }

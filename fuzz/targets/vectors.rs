@@ -27,7 +27,7 @@ static FOLDER: LazyLock<TempDir> = LazyLock::new(|| {
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (top, json) = (MODULE.top(None).unwrap(), FOLDER.path().join("data.json"));
     fs::write(&json, bytes).unwrap();
-    settle(vectors::from_json(&MODULE, top, Some(&json), None));
+    settle(vectors::from_json(&MODULE, top, Some(&json), Some(&json)));
     for (name, part) in ["a", "x", "y"].into_iter().zip(bytes.split(|&byte| byte == b'|')) {
         fs::write(FOLDER.path().join(format!("INPUT_VECTORS/input_{name}.dat")), part).unwrap();
     }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{Input, Report};
 use crate::diagnostic::{Error, Result};
-use crate::flow::{self, Annotated, Matched};
+use crate::flow::{Annotated, Matched};
 use crate::ir::Registry;
 use crate::output;
 use crate::timing::AnnotationFile;
@@ -27,9 +27,9 @@ pub(super) struct Annotate {
 
 impl Annotate {
     pub fn run(self, registry: &Arc<Registry>) -> Result<Report> {
-        output::spare(&self.output, &[self.input.files(), vec![self.report.clone()]].concat())?;
+        output::spare(&self.output, std::slice::from_ref(&self.report))?;
         let file = AnnotationFile::read(&self.report)?;
-        let module = flow::read(&self.input.input, registry, &self.input.options)?;
+        let module = self.input.module(registry, Some(&self.output))?;
         let Annotated { module, matched, figures } = Annotated::new(module, file, &self.input.options)?;
         if self.output.extension().is_some_and(|extension| extension == "json") {
             let mut figures =

@@ -4,7 +4,6 @@ use serde_json::json;
 
 use super::{Input, Report};
 use crate::diagnostic::Result;
-use crate::flow;
 use crate::ir::Registry;
 
 /// Parse and verify the input
@@ -16,10 +15,10 @@ pub(super) struct Check {
 
 impl Check {
     pub fn run(self, registry: &Arc<Registry>) -> Result<Report> {
-        let module = flow::read(&self.input.input, registry, &self.input.options)?;
+        let module = self.input.module(registry, None)?;
         let (functions, ops) = (module.funcs().count(), module.ops().count());
         self.input.options.context()?;
-        self.input.complete(module)?;
+        self.input.apply(module)?;
         let text = format!(
             "{} is valid: {ops} ops in {functions} function{}",
             self.input.input.display(),

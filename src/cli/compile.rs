@@ -9,7 +9,7 @@ use crate::diagnostic::Result;
 use crate::ir::Registry;
 use crate::output::spare;
 use crate::passes::placed_period;
-use crate::timing::{Timing, rounded};
+use crate::timing::{Timing, meets, rounded};
 use crate::verilog::Rtl;
 
 /// Write SystemVerilog, the IR as built, and the map from op names to instances
@@ -63,7 +63,7 @@ impl Compile {
             "scheduled": design.is_scheduled(),
             "unscheduled_because": design.declined,
             "period_ns": period,
-            "met": period.zip(target).map(|(period, target)| rounded(target - period) >= 0.0),
+            "met": period.zip(target).map(|(period, target)| meets(period, target)),
         });
         // As with the design, the end of the process frees this sooner.
         std::mem::forget(rtl);

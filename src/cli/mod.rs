@@ -24,7 +24,7 @@ use serde_json::{Value, json};
 use crate::diagnostic::Result;
 use crate::flow::{self, Design};
 use crate::ir::{Module, Registry};
-use crate::output::replace_file;
+use crate::output::{replace_file, spare};
 use crate::timing::AnnotationFile;
 use crate::verilog::bind_externals;
 use crate::{mlir, tools};
@@ -79,31 +79,29 @@ impl Input {
         Ok(Box::leak(Box::new(design)))
     }
 
-    /// Gives IR the top function, the externals and the annotations of the options, and builds nothing.
-    fn complete(&self, mut module: Module) -> Result<Module> {
+    /// The IR with its externals bound, and nothing built. Fails if `output` is a file that was read, unless that is
+    /// the IR itself, which may be rewritten in place.
+    fn module(&self, registry: &Arc<Registry>, output: Option<&Path>) -> Result<Module> {
+        let (mut module, mut inputs) = flow::read_listing(&self.input, registry, &self.options)?;
+        if !self.options.rtl_config.is_empty() {
+            inputs.extend(bind_externals(&mut module, &self.options.rtl_config)?);
+        }
+        let source = Some(self.input.clone())
+            .filter(|input| input.extension().is_none_or(|extension| extension != "mlir"));
+        inputs.extend(self.options.figure_files().chain(source));
+        output.map_or(Ok(()), |file| spare(file, &inputs)).map(|()| module)
+    }
+
+    /// Keeps only what `--top` needs, and attaches `--annotations`.
+    fn apply(&self, mut module: Module) -> Result<Module> {
         if let Some(top) = &self.options.top {
             module.keep_only(module.top(Some(top))?);
-        }
-        if !self.options.rtl_config.is_empty() {
-            bind_externals(&mut module, &self.options.rtl_config)?;
         }
         let Some(file) = &self.options.annotations else { return Ok(module) };
         let options = flow::Options { annotations: None, ..self.options.clone() };
         let annotated = flow::Annotated::new(module, AnnotationFile::read(file)?, &options)?;
         writeln!(std::io::stderr(), "annotations: {}", annotated.matched).ok();
         Ok(annotated.module)
-    }
-
-    /// The files that the command line names, but for the input if that is IR, which may be rewritten in place.
-    fn files(&self) -> Vec<PathBuf> {
-        let input =
-            Some(&self.input).filter(|input| input.extension().is_none_or(|extension| extension != "mlir"));
-        input
-            .into_iter()
-            .chain(&self.options.rtl_config)
-            .cloned()
-            .chain(self.options.figure_files())
-            .collect()
     }
 }
 

@@ -9,7 +9,6 @@ use crate::diagnostic::Result;
 use crate::ir::Registry;
 use crate::optimise::Step;
 use crate::passes::{self, Pass};
-use crate::{flow, output};
 
 /// Run passes and print the IR; with no pass, a round trip
 #[derive(clap::Args)]
@@ -49,12 +48,11 @@ impl Opt {
                 Named::Pass(pass) => passes.push(pass),
             }
         }
-        self.output.iter().try_for_each(|file| output::spare(file, &self.input.files()))?;
-        let mut module = flow::read(&self.input.input, registry, &self.input.options)?;
+        let mut module = self.input.module(registry, self.output.as_deref())?;
         if passes.first().is_some_and(|first| first.name != passes::VERIFY_NAMES.name) {
             module.name_all();
         }
-        let mut module = self.input.complete(module)?;
+        let mut module = self.input.apply(module)?;
         passes::run(&mut module, &passes, &self.input.options.context()?)?;
         Report::of_ir(&module, self.output.as_deref())
     }

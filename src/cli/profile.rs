@@ -30,6 +30,10 @@ fn profile_path(text: &str) -> Result<PathBuf, &'static str> {
 }
 
 impl Profiling {
+    pub fn file(&self) -> Option<&PathBuf> {
+        self.profile.as_ref()?.as_ref()
+    }
+
     /// Hands `run` a meter, and reports the verdict with the profile, if one is wanted.
     pub fn around(
         &self,
@@ -37,13 +41,13 @@ impl Profiling {
         settings: Settings,
         run: impl FnOnce(&mut Meter) -> Result<Verdict>,
     ) -> Result<Report> {
-        let Some(file) = &self.profile else {
+        if self.profile.is_none() {
             return run(&mut Meter::at_limit(netlist, settings)).map(Report::from);
-        };
+        }
         let mut profiler = Profiler::new(netlist, settings);
         let mut report = Report::from(run(&mut profiler.meter)?);
         let profile = profiler.finish();
-        if let Some(file) = file {
+        if let Some(file) = self.file() {
             replace_file(file, |out| profile.annotations().write(out))?;
         }
         report.text += &format!("\n{profile}");

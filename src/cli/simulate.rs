@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use super::profile::Profiling;
 use super::{Input, Report};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Error, Result};
 use crate::flow::Design;
 use crate::ir::Registry;
 use crate::output::{replace_file, spare};
@@ -87,7 +87,7 @@ pub(super) struct Run {
 
 impl Run {
     pub fn run(self, registry: &Arc<Registry>) -> Result<Report> {
-        let design = self.input.design(registry)?;
+        let design = self.design(registry)?;
         let (netlist, calls, settings) =
             (design.netlist()?, self.data.calls(design)?, self.running.settings());
         self.profiling.around(&netlist, settings, |meter| {
@@ -96,11 +96,24 @@ impl Run {
         })
     }
 
+    /// Fails before the run if `--outputs` names another of its files.
+    fn design(&self, registry: &Arc<Registry>) -> Result<&'static Design> {
+        let design = self.input.design(registry)?;
+        if let Some(file) = &self.outputs {
+            let named =
+                [&self.data.inputs, &self.data.expect].into_iter().flatten().chain(&design.inputs).cloned();
+            let vectors = self.data.vectors.iter().flat_map(|folder| vectors::files(folder));
+            spare(file, &named.chain(vectors).collect::<Vec<_>>())?;
+            if self.profiling.file() == Some(file) {
+                return Err(Error::new("--outputs and --profile name the same file"));
+            }
+        }
+        Ok(design)
+    }
+
     fn write_outputs(&self, design: &Design, outcome: &Outcome) -> Result<()> {
         let last = outcome.outputs.last().filter(|_| outcome.ending == Ending::Finished);
         let (Some(file), Some(outputs)) = (&self.outputs, last) else { return Ok(()) };
-        let data = [&self.data.inputs, &self.data.expect].into_iter().flatten();
-        spare(file, &design.inputs.iter().chain(data).cloned().collect::<Vec<_>>())?;
         let json = outputs.json(&design.module, design.module.func(design.top));
         replace_file(file, |out| writeln!(out, "{json}"))
     }
@@ -136,7 +149,7 @@ fn waveform_path(text: &str) -> Result<PathBuf, &'static str> {
 
 impl Sim {
     pub fn run(self, registry: &Arc<Registry>) -> Result<Report> {
-        let design = self.run.input.design(registry)?;
+        let design = self.run.design(registry)?;
         let netlist = design.netlist()?;
         let (rtl, calls) = (Rtl::new(&netlist)?, self.run.data.calls(design)?);
         let (settings, probes) =

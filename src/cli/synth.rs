@@ -9,7 +9,7 @@ use super::{Input, Report};
 use crate::diagnostic::Result;
 use crate::ir::Registry;
 use crate::synth::{self, Area, Synthesis};
-use crate::timing::{Timing, rounded};
+use crate::timing::{Timing, meets, rounded};
 
 /// Run Yosys and nextpnr, and report area and clock by op name
 ///
@@ -84,7 +84,7 @@ impl Synth {
             entry["slack_ns"] = slack(*delay).into();
             (op.label().to_owned(), entry)
         });
-        let met = target.map(|target| rounded(target - period) >= 0.0);
+        let met = target.map(|target| meets(period, target));
         let succeeded = !self.close || met != Some(false);
         let json = json!({
             "status": if succeeded { "pass" } else { "missed" },

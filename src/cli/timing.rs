@@ -9,7 +9,7 @@ use crate::diagnostic::Result;
 use crate::ir::Registry;
 use crate::netlist::{Netlist, NodeId};
 use crate::throughput;
-use crate::timing::{Delays, Path, Step, Timing, rounded};
+use crate::timing::{Delays, Path, Step, Timing, meets, rounded};
 
 /// Print the worst paths, the slack by op name, and each loop's predicted initiation interval
 ///
@@ -62,7 +62,7 @@ impl Time {
             "device": device.name(),
             "period_ns": rounded(period),
             "target_ns": target,
-            "met": target.map(|_| slack(period) >= 0.0),
+            "met": target.map(|target| meets(period, target)),
             "annotated_ops": annotated,
             "annotations": design.matched.as_ref().map(matched_json),
             "paths": paths.iter().map(|path| path_json(&netlist, path)).collect::<Vec<_>>(),
@@ -76,9 +76,9 @@ impl Time {
 /// A period, and how it stands to the target.
 pub(super) fn clock(period: f64, target: Option<f64>) -> String {
     let rate = if period > 0.0 { format!(" ({:.0} MHz)", 1000.0 / period) } else { String::new() };
-    let verdict = target.map(|target| match rounded(target - period) {
-        slack if slack >= 0.0 => format!(", which meets {target} ns"),
-        slack => format!(", which misses {target} ns by {:.2}", -slack),
+    let verdict = target.map(|target| match meets(period, target) {
+        true => format!(", which meets {target} ns"),
+        false => format!(", which misses {target} ns by {:.2}", period - target),
     });
     format!("{period:.2} ns{rate}{}", verdict.unwrap_or_default())
 }

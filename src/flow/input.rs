@@ -1,6 +1,6 @@
 //! From an input of any kind to Handshake IR, through the optimiser where that is wanted.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Options;
@@ -13,7 +13,17 @@ use crate::optimise::{Declined, Step, optimise};
 
 /// Reads and verifies an input file of any kind, as Handshake IR.
 pub fn read(path: &Path, registry: &Arc<Registry>, options: &Options) -> Result<Module> {
-    Ok(Lowered::new(&File::open(path, &options.frontend)?, registry, options)?.module)
+    read_listing(path, registry, options).map(|(module, _)| module)
+}
+
+/// The same, with the C headers that were read.
+pub(crate) fn read_listing(
+    path: &Path,
+    registry: &Arc<Registry>,
+    options: &Options,
+) -> Result<(Module, Vec<PathBuf>)> {
+    let file = File::open(path, &options.frontend)?;
+    Ok((Lowered::new(&file, registry, options)?.module, file.headers().to_vec()))
 }
 
 /// Turns a control-flow graph into Handshake IR.

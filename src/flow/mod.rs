@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 pub use annotate::{Annotated, Matched};
 use input::Lowered;
+pub(crate) use input::read_listing;
 pub use input::{lower, read};
 
 use crate::diagnostic::Result;
@@ -62,7 +63,8 @@ pub struct Options {
 }
 
 fn period(text: &str) -> Result<f64, &'static str> {
-    text.trim_end_matches("ns")
+    text.strip_suffix("ns")
+        .unwrap_or(text)
         .parse()
         .ok()
         .filter(|ns| (0.01..=1e6).contains(ns))
@@ -116,9 +118,8 @@ impl Design {
         let file = File::open(path, &options.frontend)?;
         let mut design = Self::from_lowered(Lowered::new(&file, registry, options)?, options)?;
         design.inputs.insert(0, path.into());
-        design.c = if let File::Program(Program::C(unit)) = file { Some(unit) } else { None };
-        design.inputs.extend(design.c.iter().flat_map(|unit| unit.headers()).cloned());
-        Ok(design)
+        design.inputs.extend_from_slice(file.headers());
+        Ok(Self { c: if let File::Program(Program::C(unit)) = file { Some(unit) } else { None }, ..design })
     }
 
     /// Chooses the top function of a valid module, and makes it buildable.

@@ -76,6 +76,11 @@ impl File {
             },
         }))
     }
+
+    /// The files that it includes, but for the system's.
+    pub(crate) fn headers(&self) -> &[PathBuf] {
+        if let Self::Program(Program::C(unit)) = self { unit.headers() } else { &[] }
+    }
 }
 
 impl Program {

@@ -47,7 +47,7 @@ impl Func {
     pub const UNSIGNED: &'static str = "handloom.unsigned";
 
     /// The names that it lists.
-    pub fn unsigned_ports(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn unsigned_ports(&self) -> impl Iterator<Item = &str> {
         self.attrs.get(Self::UNSIGNED).and_then(Attr::as_array).into_iter().flatten().filter_map(Attr::as_str)
     }
 

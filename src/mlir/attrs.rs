@@ -180,14 +180,23 @@ fn literal(text: &str, scalar: Scalar) -> Option<Bits> {
     }
     let (sign, digits) = text.strip_prefix('-').map_or((1, text), |digits| (-1, digits));
     match (digits.strip_prefix("0x").or_else(|| digits.strip_prefix("0X")), scalar) {
-        (Some(hex), _) => Bits::fit(Bits::from_hex(hex)?.unsigned() * sign, width),
+        (Some(hex), _) if sign > 0 => Bits::fit(Bits::from_hex(hex)?.unsigned(), width),
+        (Some(hex), _) => integer(-Bits::from_hex(hex)?.unsigned(), scalar),
         (None, Scalar::Float(32 | 64)) => Bits::from_decimal(text, width),
         (None, Scalar::Float(_) | Scalar::BFloat) => None,
         (None, Scalar::Int(1)) if matches!(text, "true" | "false") => Some((text == "true").into()),
-        (None, Scalar::Unsigned(_)) if sign < 0 => None,
         (None, _) if digits.len() > Scalar::MAX_WIDTH as usize => None,
-        (None, _) => Bits::fit(text.parse::<IBig>().ok()?, width),
+        (None, _) => integer(text.parse().ok()?, scalar),
     }
+}
+
+/// An `iN` takes a number that fits as either signed or unsigned.
+fn integer(number: IBig, scalar: Scalar) -> Option<Bits> {
+    Bits::fit(number.clone(), scalar.width()).filter(|bits| match scalar {
+        Scalar::Signed(width) => bits.signed(width) == number,
+        Scalar::Unsigned(_) => bits.unsigned() == number,
+        _ => true,
+    })
 }
 
 /// Words in little-endian bytes, as in `dense<"0x0405">`. One-bit words are packed, which is not supported.

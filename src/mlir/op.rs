@@ -171,7 +171,11 @@ impl<'a> Written<'a> {
                 _ => return Ok(false),
             };
             if is_repeated { given_twice(cursor.since(start), key) } else { Ok(true) }
-        })
+        })?;
+        match self.entries.iter().find(|entry| entry.0 == NAME_KEY || entry.0 == BLOCK_KEY) {
+            Some((key, _)) => fault(cursor.since(start), format!("`{key}` needs a value")),
+            None => Ok(()),
+        }
     }
 
     fn signature(&mut self, cursor: &mut Cursor<'a>, operands: Slice, results: Slice) -> Parsed<()> {

@@ -108,7 +108,7 @@ impl<'m> Netlist<'m> {
     }
 
     /// The memory behind an interface, or else the interface itself.
-    pub fn memory_behind(&self, interface: NodeId) -> NodeId {
+    pub(crate) fn memory_behind(&self, interface: NodeId) -> NodeId {
         let pins =
             self.pins(interface, Side::Operand).iter().find(|&&channel| self.ty(channel).words().is_some());
         pins.map_or(interface, |&channel| self.ends(channel).0)
@@ -178,7 +178,7 @@ impl<'m> Netlist<'m> {
     }
 
     /// The same for all channels: the producer's port and the consumer's. A wide op's ports are listed only once.
-    pub fn port_names(&self) -> Vec<[SmolStr; 2]> {
+    pub(crate) fn port_names(&self) -> Vec<[SmolStr; 2]> {
         let mut names = vec![<[SmolStr; 2]>::default(); self.graph.edge_count()];
         for node in self.graph.node_indices() {
             let ports = self.op(node).map(Op::ports);

@@ -21,7 +21,7 @@ use crate::diagnostic::Result;
 use crate::frontend::cfg::Cfg;
 use crate::ir::{Module, Registry};
 use crate::netlist::Netlist;
-use crate::passes::{self, Context};
+use crate::passes::{self, Context, placed_period};
 use crate::timing::Timing;
 
 /// The most blocks that are read.
@@ -29,7 +29,7 @@ const MOST_BLOCKS: usize = 2000;
 /// The most that may be left to schedule.
 const MOST_SCHEDULED: usize = 256;
 /// How often a schedule that misses its period is made again, and the least share by which the aim is then cut.
-const MOST_RETRIES: usize = 3;
+const MOST_RETRIES: usize = 5;
 const LEAST_TIGHTENING: f64 = 0.04;
 /// The most rounds of stores that a load is compared with.
 const WIDEST_WINDOW: u32 = 4;
@@ -116,15 +116,19 @@ pub fn optimise(
         }
         Err(declined) => Ok(Err(declined)),
     };
-    let (mut best, mut aim) = match (build(context.period)?, context.period) {
-        (Ok(module), Some(period)) => ((excess(&module, context)?, module), period),
+    let estimate =
+        |module: &Module| module.funcs().find_map(|func| placed_period(module.func(func))).unwrap_or(0.0);
+    let (mut aim, mut best) = match (build(context.period)?, context.period) {
+        (Ok(module), Some(period)) => (period.min(estimate(&module)), (excess(&module, context)?, module)),
         (module, _) => return Ok(module),
     };
-    // The scheduler only estimates the control logic that `timing` will see, so a near miss is scheduled again.
+    // The scheduler only estimates the control logic that `timing` will see, so a miss is scheduled again. An aim
+    // above its own estimate would give the same schedule.
     for _ in 0..MOST_RETRIES {
         aim -= best.0.max(LEAST_TIGHTENING * aim);
         let Some(Ok(module)) = (best.0 > 0.0).then(|| build(Some(aim))).transpose()? else { break };
         let excess = excess(&module, context)?;
+        aim = aim.min(estimate(&module));
         best = if excess < best.0 { (excess, module) } else { best };
     }
     Ok(Ok(best.1))

@@ -150,11 +150,7 @@ fn is_interface(op: Op<'_>) -> bool {
 fn make_lazy(module: &mut Module, uses: &Uses, fork: OpId) -> Result<()> {
     let eager = module.op(fork);
     let (func, copies) = (eager.func(), eager.results());
-    let new = NewOp {
-        attrs: eager.attrs().clone(),
-        block: eager.block(),
-        ..NewOp::new([eager.operand(0)], eager.result_types())
-    };
+    let new = NewOp { attrs: eager.attrs().clone(), ..NewOp::new([eager.operand(0)], eager.result_types()) };
     let lazy: LazyForkOp = module.add(func, new.beside(eager).named(Naming::TakeOver(fork)))?;
     for (old, new) in copies.zip(module.op(lazy.id()).results()) {
         uses.of(old).iter().for_each(|&user| module.set_operand(user, new));

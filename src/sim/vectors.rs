@@ -1,6 +1,6 @@
 //! Reading the data for a call: Dynamatic's folders of `.dat` files, or JSON.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
@@ -48,6 +48,12 @@ pub fn from_folder(module: &Module, func: FuncId, folder: &Path) -> Result<Call>
     )
 }
 
+/// Every file of such a folder.
+pub(crate) fn files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let listings = [INPUTS.0, OUTPUTS.0].map(|within| folder.join(within).read_dir());
+    listings.into_iter().flatten().flatten().flatten().map(|file| file.path())
+}
+
 /// The call in a JSON object from argument name to number or nested array, with the outputs in another.
 pub fn from_json(
     module: &Module,
@@ -61,8 +67,16 @@ pub fn from_json(
     };
     let none = Values::none(func);
     let is_output = |name: &str| none.outputs(module, func).any(|output| output.0 == name);
-    let inputs = inputs.map(|path| read_object(path, func, ("input", &is_input))).transpose()?;
-    let expected = expected.map(|path| read_object(path, func, ("output", &is_output))).transpose()?;
+    // One file may give both.
+    let is_either = |name: &str| inputs == expected && (is_input(name) || is_output(name));
+    let (inputs, expected) = (
+        inputs
+            .map(|path| read_object(path, func, ("input", &|name| is_input(name) || is_either(name))))
+            .transpose()?,
+        expected
+            .map(|path| read_object(path, func, ("output", &|name| is_output(name) || is_either(name))))
+            .transpose()?,
+    );
     let lookup = |file: &Option<(&Path, serde_json::Map<String, Value>)>, name: &str, ty: Type| {
         let Some((path, value)) = file.as_ref().and_then(|(path, object)| Some((path, object.get(name)?)))
         else {

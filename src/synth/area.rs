@@ -79,7 +79,7 @@ pub(super) fn share_out(
         .iter()
         .flat_map(|(module, cells)| cells.iter().map(move |(name, cell)| ((module.as_str(), name), cell)))
         .collect();
-    for op in netlist.graph().node_indices().filter_map(|node| netlist.op(node)) {
+    for (_, op) in netlist.units() {
         let cell =
             instances.get(&(rtl.names().interface(op.func()).module.as_str(), rtl.names().instance(op.id())));
         *weights.entry(op.label()).or_default() += cell.map_or(0, |cell| luts_in(&cell.kind, modules));

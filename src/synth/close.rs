@@ -6,7 +6,7 @@ use super::{Progress, Synthesis};
 use crate::diagnostic::{Error, Result};
 use crate::flow::Design;
 use crate::passes::Context;
-use crate::timing::{Annotations, Entry, Family, Timing, rounded};
+use crate::timing::{Annotations, Entry, Family, Timing, meets};
 use crate::verilog::Rtl;
 
 const MAX_ATTEMPTS: usize = 10;
@@ -49,7 +49,7 @@ pub fn close(first: &Design, progress: Progress<'_>) -> Result<(Synthesis, Vec<f
         Ok(result)
     };
     let (mut best, mut failures) = (attempt(first.clone(), &mut search)?, 0);
-    let misses = |result: &Synthesis| result.period.is_some_and(|period| rounded(target - period) < 0.0);
+    let misses = |result: &Synthesis| result.period.is_some_and(|period| !meets(period, target));
     while misses(&best) && failures < PATIENCE && search.tried.len() < MAX_ATTEMPTS {
         let Some(design) = search.next()? else { break };
         let result = attempt(design, &mut search)?;

@@ -66,7 +66,7 @@ pub(super) fn stem(name: &str) -> String {
 }
 
 /// An identifier that depends on nothing but `name`, and that no legal name is like.
-pub(super) fn mapped(name: &str) -> String {
+fn mapped(name: &str) -> String {
     format!("{}_h{:.HASH_DIGITS$}", stem(name), blake3::hash(name.as_bytes()).to_hex())
 }
 

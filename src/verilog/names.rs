@@ -1,5 +1,7 @@
 //! The identifier of every module, port, instance and wire of a design.
 
+use std::borrow::Cow;
+
 use cranelift_entity::{EntityRef, SecondaryMap};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -150,8 +152,14 @@ fn mapped_instances(
 ) -> Result<HashMap<OpId, String>> {
     let is_free = case_blind_freedom(module, ops, interfaces);
     let ops = ops.par_iter().with_min_len(4096).map(|&op| module.op(op));
-    let renamed = ops.filter(|&op| !(is_free(op) && ident::is_legal(op.label())));
-    let mapped: Vec<_> = renamed.map(|op| (op.id(), ident::mapped(op.label()))).collect();
+    let renamed = |op: Op<'_>| {
+        if let Cow::Owned(mapped) = identifier(op.label(), is_free(op)) {
+            Some((op.id(), mapped))
+        } else {
+            None
+        }
+    };
+    let mapped: Vec<_> = ops.filter_map(renamed).collect();
     let mut owners = HashMap::default();
     for (op, instance) in &mapped {
         if let Some(other) = owners.insert(instance, module.op(*op).label()) {

@@ -121,6 +121,20 @@ fn corners_of_c_match_native_code() {
         "typedef float three __attribute__((ext_vector_type(3))); struct s { three v; int x; };
          int k(int i) { static struct s t[2] = {{{1, 2, 3}, 4}, {{5, 6, 7}, 8}}; return ((int *)t)[i]; }
          int main() { k(4); k(12); }",
+        "typedef union { struct { unsigned op : 8, rd : 5, rs : 5; } f; unsigned raw; } insn;
+         unsigned k(unsigned x, int i) { insn t[2] = {0}; t[i].raw = x; return t[i].raw + t[i].f.rd; }
+         int main() { k(0xaabbccdd, 1); }",
+        "typedef enum { A, B, C } cell, row[4]; cell k(row x[2], cell c, int i) { return x[i][c]; }
+         int main() { row x[2] = {{A}, {A, A, C}}; k(x, C, 1); }",
+        "__attribute__((noinline)) int k(int mode, int vector_size) { return mode + vector_size; } int main() { k(1, 2); }",
+        "int g[8]; long k(void) { long n = &g[5] - g; return n + (g + 1 < g + 2); } int main() { k(); }",
+        "static int f(int *out, int wanted) { if (wanted) *out += 1; return 2; } int k(int n) { return f(0, n); }
+         int main() { k(0); }",
+        "static const int table[4] = {1, 2, 3, 4}; struct span { const int *at; int n; };
+         int k(int i) { if (i > 9) return 0; struct span s = {table + 1, 3}; return s.at[i] + s.n; } int main() { k(2); }",
+        "struct head { unsigned char v, t; unsigned short length; unsigned id; };
+         int k(unsigned a[4]) { struct head h; __builtin_memcpy(&h, a, 8); h.t++; __builtin_memcpy(a + 2, &h, 8); return h.length; }
+         int main() { unsigned a[4] = {0x01020304, 5}; k(a); }",
         "unsigned k(void) { union { float f; unsigned u; } v = {__builtin_nansf(\"1\")}; return v.u; } int main() { k(); }",
     ];
     for text in cases {

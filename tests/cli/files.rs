@@ -8,13 +8,15 @@ const FIGURES: &str = r#"{"version": 1, "ops": {"more": {"delays": {"data": 3.0}
 #[test]
 fn an_output_never_replaces_an_input() {
     let desk = Desk::new();
-    desk.write("k.c", KERNEL);
+    desk.write("k.c", "#include \"k.h\"");
+    desk.write("k.h", KERNEL);
     desk.write("figures.json", FIGURES);
-    desk.ok("mkdir before && cp k.c figures.json euclid.inputs before");
+    desk.ok("mkdir before && cp k.c k.h figures.json euclid.inputs before");
     for call in [
         "opt k.c -o ./k.c",
         "annotate k.c figures.json -o k.c",
         "annotate euclid.mlir figures.json -o figures.json",
+        "opt k.c -o k.h",
         "compile k.c -o out --depfile k.c",
         "run euclid.mlir --inputs euclid.inputs --outputs euclid.inputs",
     ] {

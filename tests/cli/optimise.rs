@@ -144,3 +144,33 @@ fn a_circuit_that_keeps_its_handshakes_says_why() {
     assert_has(&desk.ok("handloom compile k.c -o out"), &["with handshakes", "an integer of over 64 bits"]);
     assert_has(&desk.fails("handloom opt k.c --pass schedule"), &["an integer of over 64 bits"]);
 }
+
+#[test]
+fn a_period_that_can_be_met_is_met() {
+    let desk = Desk::new();
+    for (kernel, options) in [
+        ("unsigned k(unsigned x, unsigned y) { return ((77u << (x & 31)) + y) ^ x; }", "--period 3"),
+        (
+            "int k(int n) { int s = 1; for (int i = n; i <= 2; i += 2) s ^= i; return s; }",
+            "--period 6.5 --device ecp5",
+        ),
+    ] {
+        desk.write("k.c", kernel);
+        assert_eq!(desk.json(&format!("handloom compile k.c -o out {options}"))["met"], true, "{kernel}");
+    }
+}
+
+#[test]
+fn a_queue_on_an_array_inside_is_no_obstacle() {
+    let desk = Desk::new();
+    desk.write(
+        "k.c",
+        "int k(int a[8]) { static int t[8]; for (int i = 0; i < 8; i++) t[a[i] & 7]++; return t[2]; }",
+    );
+    desk.write("in.json", r#"{"a": [2, 2, 1, 2, 0, 2, 2, 7], "out0": 5}"#);
+    assert_eq!(
+        desk.json("handloom compile k.c --dynamic -o d >&2 && handloom compile d/k.mlir -O -o o")["scheduled"],
+        true
+    );
+    assert_has(&desk.ok("handloom run o/k.mlir --inputs in.json --expect in.json"), &["9 of 9 words right"]);
+}

@@ -172,6 +172,9 @@ fn damaged_text_never_panics() {
 fn a_literal_that_would_change_its_value_is_refused() {
     let cases = [
         ("200 : si8", "not a value of type si8"),
+        ("-0x1 : ui8", "not a value of type ui8"),
+        ("170141183460469231731687303715884105728 : si128", "not a value of type si128"),
+        ("1, handshake.bb", "needs a value"),
         ("-1 : ui8", "not a value of type ui8"),
         ("1.0e99 : f32", "not a value of type f32"),
         ("dense<[7]> : tensor<4xi8>", "holds 1 readable words"),

@@ -60,6 +60,7 @@ fn trips_are_counted() {
         ("long i = 9; i >= 0; i--", Some((9, true))),
         ("unsigned char i = 4; i != 200; i += 2", Some((97, true))),
         ("int i = 0; i < (n & 7); i++", Some((6, false))),
+        ("int i = 0; i + (b[i] & 1) < 8; i++", Some((7, false))),
         ("unsigned i = 0; i + a[i] < 4; i++", None),
         ("unsigned char i = 1; i != 200; i += 2", None),
         ("unsigned char i = 0; i <= 254; i += 7", None),

@@ -62,8 +62,7 @@ impl Analysis<'_> {
         let step = Some(form.factor(Term::Iteration(id))).filter(|&step| step != 0)?;
         let terms = form.terms.iter().copied().filter(|entry| entry.0 != Term::Iteration(id)).collect();
         let first = Affine { terms, ..form };
-        // A part that changes from trip to trip could carry the counter past its limit by wrapping.
-        first.terms.iter().all(|&(term, _)| !self.loops.contains(id, self.home(term))).then_some(())?;
+        let varies = first.terms.iter().any(|&(term, _)| self.loops.contains(id, self.home(term)));
         let (first, _) = self.fit(&first, width, signed)?;
         let (limit, room) = (self.range(limit, test.signed)?, capacity(width, signed));
         // Counting down is counting up, seen in a mirror.
@@ -74,7 +73,8 @@ impl Analysis<'_> {
         let end = limit.1 + i128::from(test.equal);
         let repeats = ((end - first.0).max(0) + step - 1) / step;
         let hits = is_exact && !test.equal && first.0 + repeats * step == end;
-        let last = if is_exact { first.0 + repeats * step } else { end + step - 1 };
+        // A part that changes from trip to trip may leap past the limit, and must not wrap even then.
+        let last = if is_exact || varies { first.1 + repeats * step } else { end + step - 1 };
         (before && (!past || hits) && last <= most).then_some((repeats, is_exact))
     }
 }

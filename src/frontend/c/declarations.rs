@@ -25,16 +25,14 @@ pub(super) fn of(printed: &str, function: &str) -> Option<Vec<Declared>> {
             continue;
         }
         let words = tokens(first).chain(tokens(line)).collect::<Vec<_>>();
-        if words.iter().any(|word| word.contains("vector_") || *word == "mode")
-            && words.contains(&"__attribute__")
-        {
-            // These attributes change a type's size.
+        let (words, attributes) = without_attributes(&words);
+        // These attributes change a type's size.
+        if attributes.iter().any(|word| word.contains("vector_") || word.trim_matches('_') == "mode") {
             continue;
         }
-        let words = without_attributes(&words);
         let name = words.windows(2).position(|pair| pair == [function, "("]);
         if words.first() == Some(&"typedef") {
-            typedefs.0.insert(split(&words).1, words);
+            typedefs.add(&words);
         } else if let Some(name) = name.filter(|_| !line.ends_with(';')) {
             let mut depth = 0;
             let mut nest = |word: &str| (depth += nesting(word), depth).1;
@@ -78,7 +76,8 @@ fn nesting(word: &str) -> i32 {
     i32::from(word == "(") - i32::from(word == ")")
 }
 
-fn without_attributes<'a>(words: &[&'a str]) -> Vec<&'a str> {
+/// The words outside attributes, and those inside.
+fn without_attributes<'a>(words: &[&'a str]) -> (Vec<&'a str>, Vec<&'a str>) {
     let (mut depth, mut in_attribute) = (0, false);
     let keeps = |word: &&str| {
         let is_dropped = in_attribute || *word == "__attribute__";
@@ -86,7 +85,7 @@ fn without_attributes<'a>(words: &[&'a str]) -> Vec<&'a str> {
         in_attribute = depth > 0 || *word == "__attribute__";
         !is_dropped
     };
-    words.iter().copied().filter(keeps).collect()
+    words.iter().copied().partition(keeps)
 }
 
 /// A declaration's specifiers, its name, and the rest of its declarator.
@@ -117,12 +116,30 @@ fn split<'a>(words: &[&'a str]) -> (Vec<&'a str>, &'a str, Vec<&'a str>) {
 
 struct Typedefs<'a>(HashMap<&'a str, Vec<&'a str>>);
 
-impl Typedefs<'_> {
+impl<'a> Typedefs<'a> {
+    /// One `typedef` may declare several names, which share only its specifiers.
+    fn add(&mut self, words: &[&'a str]) {
+        let mut depth = 0;
+        let mut declarators = words.split(|word| (depth += nesting(word), depth == 0 && *word == ",").1);
+        let first = declarators.next().unwrap_or_default();
+        let specifiers = split(first).0;
+        for words in [first.to_vec()].into_iter().chain(declarators.map(|rest| [&specifiers, rest].concat()))
+        {
+            self.0.insert(split(&words).1, words);
+        }
+    }
+
     fn declared(&self, words: &[&str], depth: u32) -> Declared {
         let (specifiers, name, rest) = split(words);
         let mut declared = match self.0.get(specifiers.first().copied().unwrap_or_default()) {
             Some(words) if depth < MAX_DEPTH => self.declared(words, depth + 1),
-            _ => Declared { name: name.into(), word: word(&specifiers), is_array: false, words: Some(1) },
+            _ => Declared {
+                name: name.into(),
+                word: word(&specifiers),
+                is_enum: specifiers.contains(&"enum"),
+                is_array: false,
+                words: Some(1),
+            },
         };
         declared.name = name.into();
         let (before, bounds) = rest.split_at(rest.iter().position(|word| *word == "[").unwrap_or(rest.len()));
@@ -141,7 +158,7 @@ impl Typedefs<'_> {
     }
 }
 
-/// The type and size of an arithmetic type, on a target where `long` has 64 bits. An enumeration's is not written.
+/// The type and size of an arithmetic type, on a target where `long` has 64 bits.
 fn word(specifiers: &[&str]) -> Option<(Scalar, u64)> {
     let has = |word| specifiers.contains(&word);
     if let [.., "_BitInt" | "_ExtInt", "(", width, ")"] = specifiers {
@@ -153,12 +170,7 @@ fn word(specifiers: &[&str]) -> Option<(Scalar, u64)> {
         ));
     }
     let scalar = match () {
-        () if has("struct")
-            || has("union")
-            || has("enum")
-            || has("_Complex")
-            || has("long") && has("double") =>
-        {
+        () if has("struct") || has("union") || has("_Complex") || has("long") && has("double") => {
             return None;
         }
         () if has("float") => Scalar::Float(32),
@@ -167,7 +179,7 @@ fn word(specifiers: &[&str]) -> Option<(Scalar, u64)> {
         () if has("short") => Scalar::Int(16),
         () if has("long") => Scalar::Int(64),
         () if has("__int128") || has("__int128_t") || has("__uint128_t") => Scalar::Int(128),
-        () if has("int") => Scalar::Int(32),
+        () if has("int") || has("enum") => Scalar::Int(32),
         () => return None,
     };
     Some((scalar, u64::from(scalar.width() / 8)))

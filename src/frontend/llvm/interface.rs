@@ -16,8 +16,10 @@ use crate::ir::{Scalar, Type};
 pub struct Declared {
     /// Empty if it has none.
     pub name: SmolStr,
-    /// The type and size of its words; none for an enumeration, a structure and anything else that no port can carry.
+    /// The type and size of its words; none for a structure and anything else that no port can carry.
     pub word: Option<(Scalar, u64)>,
+    /// Whether they are of an enumeration, whose true size only the debug data gives.
+    pub is_enum: bool,
     /// Whether it is an array or a pointer.
     pub is_array: bool,
     /// How many words it has, if every bound is a constant.
@@ -74,9 +76,11 @@ impl<'a> Program<'a> {
     ) -> Parsed<Interface<'a>> {
         let function = &self.functions[symbol];
         let mut numbers = self.signature(function.head);
-        for (declared, number) in declared.iter_mut().flatten().zip(&numbers) {
-            declared.word =
-                declared.word.or(number.enum_width.map(|width| (Scalar::Int(width), u64::from(width / 8))));
+        for (at, declared) in
+            declared.iter_mut().flatten().enumerate().filter(|(_, declared)| declared.is_enum)
+        {
+            let width = declared.word.and_then(|_| numbers.get(at)?.enum_width);
+            declared.word = width.map(|width| (Scalar::Int(width), u64::from(width / 8)));
         }
         let declared = declared.as_deref();
         let result = self.result(function, declared.and_then(<[_]>::first))?;
@@ -101,14 +105,17 @@ impl<'a> Program<'a> {
         numbers.resize(1 + inputs.len(), Default::default());
         for global in self.shared_globals(symbol) {
             numbers.push(self.global_number(self.globals[global]));
-            let (mut text, name) =
+            let (mut text, mut name) =
                 (self.globals[global], SmolStr::from(super::translate::global_name(global)));
+            while inputs.iter().any(|port| port.name == name) {
+                name = format_smolstr!("{name}_");
+            }
             let ty = self.ty(&mut text)?;
             let words =
                 ty.element.filter(|word| word.0 != POINTER && ty.size > 0).map(|word| ty.size / word.1);
             let Some(words) = words.filter(|&words| words <= Type::MAX_MEMORY_WORDS.into()) else {
                 let cause = "is shared with code outside the kernel, so it must be a number or a bounded array of numbers";
-                return text.refuse(format!("the global {} {cause}", quoted(&name)));
+                return text.refuse(format!("the global {} {cause}, or else `const`", quoted(&name)));
             };
             inputs.push(Port {
                 name,

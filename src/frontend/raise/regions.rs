@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 use foldhash::HashMap;
 
 use super::{Raised, label};
-use crate::dialect::buffer::BufferOp;
+use crate::dialect::arith::passes_data_on;
 use crate::dialect::memory::{LoadOp, LsqOp, MemControllerOp, RamOp, StoreOp};
 use crate::dialect::steering::*;
 use crate::dialect::structure::EndOp;
@@ -40,10 +40,7 @@ impl Role {
         let has_one_way =
             op.operands().len() == 1 && (op.is::<MergeOp>() || op.operand_type(0) == Type::CONTROL);
         let roles = [
-            (
-                op.is::<ForkOp>() || op.is::<LazyForkOp>() || op.is::<BufferOp>() || op.is::<BrOp>(),
-                Self::Wire,
-            ),
+            (passes_data_on(op), Self::Wire),
             (op.is::<CondBrOp>(), Self::Branch),
             (is_merge && has_one_way, Self::Wire),
             (is_merge, Self::Merge),
@@ -270,7 +267,7 @@ impl Regions {
             let is_sound = match role {
                 Role::Wire => true,
                 Role::Join if self.of_op(op) == Some(last) => {
-                    op.operands().iter().all(|&value| comes_once(value) || free[value])
+                    op.operands().iter().all(|&value| comes_once(value) || free[value] || says_done(value))
                 }
                 Role::Merge => {
                     self.of_op(op).is_some_and(|block| ways_in[block] == op.operands().len())

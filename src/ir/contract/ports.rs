@@ -206,7 +206,7 @@ pub struct Ports<'a> {
 
 impl<'a> Ports<'a> {
     /// The arguments and the results of a function.
-    pub fn of_function(func: &'a Func) -> Self {
+    pub(crate) fn of_function(func: &'a Func) -> Self {
         let side = |side| PortList { func: Some((func, side)), ..PortList::default() };
         Self { operands: side(Side::Operand), results: side(Side::Result) }
     }

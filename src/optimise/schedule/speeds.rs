@@ -96,7 +96,7 @@ impl<'a> Speeds<'a> {
     pub fn of(&self, program: &Program, id: Id, sharers: usize) -> Vec<Speed> {
         let operands = &program[id].operands;
         let width = operands.last().map_or(1, |&operand| program.width(operand));
-        let is_with_constant = operands.iter().any(|&operand| program.value(operand).is_some());
+        let is_with_constant = matches!(operands[..], [_, rhs] if program.value(rhs).is_some());
         let name = program.kind(id).sync_name();
         let delay = |name, width| picoseconds(self.device.data_delay(name, width, is_with_constant));
         let carrying = |width| {

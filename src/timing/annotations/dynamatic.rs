@@ -79,23 +79,22 @@ impl BufferRules {
         });
         let on_operands = operands.iter().map(|rule| {
             let op = self.find(module, rule)?;
-            Properties::of(module.op(op)).map_err(|cause| module.op(op).error(cause))?;
             let (position, count) = (rule.target.position, module.op(op).operands().len());
             let cause =
                 || self.error(rule, &format!("it has {count} operands, and none numbered {position}"));
             (position < count).then_some(op).ok_or_else(cause)
         });
-        // Each error searches the file and the module, so no more are made than are shown.
+        // Each error searches the file and the module, so only one more is made than are shown.
         let mut ops = Vec::new();
         let errors = on_ops.chain(on_operands).filter_map(|found| found.map(|op| ops.push(op)).err());
-        Error::check(errors.take(MOST_SHOWN))?;
+        Error::check(errors.take(MOST_SHOWN + 1))?;
         let mut ops = ops.into_iter();
         for (rule, op) in operations.iter().zip(&mut ops) {
             let text = format!("#handshake<channelBufProps{{{}}}>", rule.properties);
             module.attrs_mut(op).set(&rule.target.key, Attr::Opaque(text.into()));
         }
         for (rule, op) in operands.iter().zip(ops) {
-            let mut all = Properties::of(module.op(op)).unwrap_or_default();
+            let mut all = Properties::of(module.op(op)).map_err(|cause| module.op(op).error(cause))?;
             all.insert(rule.target.position as u32, rule.properties);
             module.attrs_mut(op).set(Properties::ATTR, Properties::attr(&all));
         }

@@ -122,7 +122,7 @@ impl Device {
     }
 
     /// What a memory inside adds to the delays of a register.
-    pub fn ram_delays(&self, words: u32, width: u32) -> Delays {
+    pub(crate) fn ram_delays(&self, words: u32, width: u32) -> Delays {
         figures(self.ram_entry(words), width, 1)
     }
 

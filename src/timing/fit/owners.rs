@@ -54,9 +54,9 @@ pub(super) struct Owners {
 
 impl<'a> Hierarchy<'a> {
     pub fn new(netlist: &Netlist<'_>, identifier: &dyn Fn(OpId) -> &'a str) -> Self {
-        let units = netlist.graph().node_indices().filter_map(|node| {
-            Some(((netlist.scope_of(node), identifier(netlist.op(node)?.id())), Child::Unit(node)))
-        });
+        let units = netlist
+            .units()
+            .map(|(node, op)| ((netlist.scope_of(node), identifier(op.id())), Child::Unit(node)));
         let scopes = netlist.scopes().iter().enumerate().filter_map(|(number, scope)| {
             scope.instance.map(|(outer, op)| ((outer, identifier(op)), Child::Scope(number)))
         });

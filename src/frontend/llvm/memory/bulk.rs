@@ -111,7 +111,9 @@ impl Operation {
             .filter_map(|side| side.ty.element)
             .find(|word| word.1 == size && u64::from(word.0.width()) == 8 * size);
         let word = fitting.map_or(Scalar::Int(8 * size as u32), |word| word.0);
-        let fields = length.and_then(|length| {
+        // A port is accessed only in whole words.
+        let has_port = sides().any(|side| matches!(side.storage, Storage::Port(_)));
+        let fields = length.filter(|_| !has_port).and_then(|length| {
             [self.to, self.from]
                 .into_iter()
                 .find_map(|side| fields(objects, objects.at(emit.cfg, side)?, length))

@@ -188,7 +188,10 @@ impl Resolver<'_> {
         let (pointer, stored) = (kind.operands()[0], kind.operands().get(1).copied());
         let numbers: Vec<_> = self.sets[pointer].iter().copied().filter(|&number| number > 0).collect();
         let Some((&last, others)) = numbers.split_last() else {
-            return Err(emit.cfg.error_at(&emit.label.location, "this pointer is null, or was never set"));
+            // A valid program never comes here with a null pointer.
+            let zero = emit.cfg.int(0, ty);
+            self.replace(emit.cfg, value, zero);
+            return Ok(());
         };
         if others.is_empty() {
             let loaded = self.words(emit, pointer, last, ty, stored)?;

@@ -58,10 +58,9 @@ impl<'a> Program<'a> {
     fn number(&self, node: &'a str) -> Number {
         let chain =
             std::iter::successors(Some(node), |node| self.field(node, "baseType")).take(MAX_DEPTH as usize);
-        let tagged = |tag| chain.clone().filter(move |node| self.field(node, "tag") == Some(tag));
         let encoding = chain.clone().find_map(|node| self.field(node, "encoding"));
         let enumeration =
-            tagged("DW_TAG_enumeration_type").next().filter(|_| tagged("DW_TAG_pointer_type").count() < 2);
+            chain.clone().find(|node| self.field(node, "tag") == Some("DW_TAG_enumeration_type"));
         let width = enumeration.and_then(|node| self.field(node, "size")?.parse().ok());
         Number {
             is_unsigned: encoding.is_some_and(|encoding| encoding.starts_with("DW_ATE_unsigned")),

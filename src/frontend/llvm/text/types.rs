@@ -61,6 +61,10 @@ impl Ty {
         let (mut size, mut align) = (0u64, 1);
         let element = fields.first().and_then(|first| first.element);
         let element = element.filter(|_| fields.iter().all(|field| field.element == element));
+        // In a union, another member may use the bits that this one leaves.
+        let element = element.map(|(word, size)| {
+            (if matches!(word, Scalar::Int(_)) { Scalar::Int(8 * size as u32) } else { word }, size)
+        });
         let place = |field: Self| {
             let own = if is_packed { 1 } else { field.align };
             let offset = size.next_multiple_of(own);

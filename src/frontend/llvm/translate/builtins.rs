@@ -161,11 +161,11 @@ impl Emit<'_> {
                 self.reinterpret(bits, ty)
             }
             ("is.fpclass", &[a, classes]) => self.is_of_class(a, self.cfg.bits(classes)?.low()),
-            ("lround" | "lrint", &[a]) => {
-                let whole = self.rounded(a, Rounding::named(&name[1..])?);
+            ("lround" | "lrint" | "llround" | "llrint", &[a]) if matches!(to, Scalar::Int(_)) => {
+                let whole = self.rounded(a, Rounding::named(name.trim_start_matches('l'))?);
                 self.unary(FpToSi, whole, to)
             }
-            (_, &[a]) => self.rounded(a, Rounding::named(name)?),
+            (_, &[a]) if to == ty => self.rounded(a, Rounding::named(name)?),
             _ => return None,
         })
     }

@@ -13,11 +13,13 @@ use crate::ir::Scalar;
 const HINTS: &[&str] =
     &["dbg.", "lifetime.", "assume", "experimental.noalias.", "invariant.", "donothing", "prefetch"];
 
-/// The functions of C's library that can be built, and of them those that also have an `f` form.
+/// The functions of C's library that can be built.
 const LIBRARY: &[&str] = &["memset", "memcpy", "memmove", "abs", "labs", "llabs"];
+/// More of them, each of which also has an `f` form.
 #[rustfmt::skip]
 const MATH: &[&str] = &[
     "fabs", "sqrt", "fmin", "fmax", "copysign", "floor", "ceil", "trunc", "round", "rint", "nearbyint", "lround", "lrint",
+    "llround", "llrint",
 ];
 
 impl<'a> Translator<'a, '_> {
@@ -50,13 +52,14 @@ impl<'a> Translator<'a, '_> {
         }
         let arguments: Vec<_> = arguments.into_iter().flatten().collect();
         let types: Vec<_> = result.leaves().into_iter().map(|leaf| leaf.1).collect();
-        if let Some(stem) = stem(&name)
+        let stem = stem(&name);
+        if let Some(stem) = stem
             && let Some(results) =
                 self.bulk(stem, &arguments).or_else(|| self.emit.builtin(stem, &arguments, &types))
         {
             return Ok(results);
         }
-        let stem = stem(&name).unwrap_or(&name);
+        let stem = stem.unwrap_or(&name);
         start.refuse(match stem {
             "malloc" | "calloc" | "realloc" | "free" | "aligned_alloc" | "stacksave" => {
                 "allocation is not supported; use an array of constant size".to_owned()

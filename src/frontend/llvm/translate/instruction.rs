@@ -21,6 +21,12 @@ const OPS: &[(&str, Arith)] = &[
     ("sitofp", SiToFp), ("uitofp", UiToFp), ("fptosi", FpToSi), ("fptoui", FpToUi),
 ];
 
+/// Whether a word before an operand begins a constant expression, and so is no attribute.
+pub(super) fn starts_expression(word: &str) -> bool {
+    matches!(word, "getelementptr" | "bitcast" | "ptrtoint" | "inttoptr" | "icmp" | "fcmp" | "select")
+        || OPS.iter().any(|op| op.0 == word)
+}
+
 impl<'a> Translator<'a, '_> {
     pub(super) fn statement(&mut self, mut tokens: Tokens<'a>) -> Parsed<()> {
         let name = if tokens.peek().starts_with('%') { (tokens.token(), tokens.expect("=")?).0 } else { "" };
@@ -126,11 +132,15 @@ impl<'a> Translator<'a, '_> {
         let (ty, leaves) = self.typed(tokens)?;
         tokens.expect(",")?;
         let base = self.pointer(tokens)?;
+        self.store_leaves(base, &ty, leaves);
+        Ok(Leaves::new())
+    }
+
+    pub(super) fn store_leaves(&mut self, base: Value, ty: &Ty, leaves: Leaves) {
         for ((offset, _), value) in ty.leaves().into_iter().zip(leaves) {
             let address = self.field(base, offset);
             Objects::store(&mut self.emit, address, value);
         }
-        Ok(Leaves::new())
     }
 
     fn field(&mut self, base: Value, offset: u64) -> Value {

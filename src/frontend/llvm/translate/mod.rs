@@ -7,6 +7,7 @@ mod instruction;
 mod rounding;
 
 use foldhash::HashMap;
+use instruction::starts_expression;
 use smallvec::{SmallVec, smallvec};
 
 use super::emit::Emit;
@@ -158,11 +159,25 @@ impl<'a> Translator<'a, '_> {
         }
         let is_constant = text.skip_words(starts_type) == "constant";
         let ty = self.program.ty(&mut text)?;
+        if is_constant && ty.size <= MAX_VALUE_SIZE && self.program.held_by(symbol).next().is_some() {
+            return self.addresses(symbol, ty, text);
+        }
         let mut bytes = vec![0; ty.size as usize];
         self.program.contents(&mut text, &ty, &mut bytes, 0)?;
         let address =
             self.allocate(&global_name(symbol), ty, Storage::Static { bytes: bytes.into(), is_constant });
         self.globals.insert(symbol, address);
+        Ok(address)
+    }
+
+    /// A constant that holds addresses becomes a local that is set as a call begins, so that they can be followed.
+    fn addresses(&mut self, symbol: &'a str, ty: Ty, mut text: Tokens<'a>) -> Parsed<Value> {
+        let address = self.allocate(&global_name(symbol), ty.clone(), Storage::Local);
+        self.globals.insert(symbol, address);
+        let block = std::mem::replace(&mut self.emit.block, Cfg::ENTRY);
+        let leaves = self.operand(&mut text, &ty)?;
+        self.store_leaves(address, &ty, leaves);
+        self.emit.block = block;
         Ok(address)
     }
 
@@ -187,8 +202,9 @@ impl<'a> Translator<'a, '_> {
     /// A type, attributes and an operand.
     fn typed(&mut self, tokens: &mut Tokens<'a>) -> Parsed<(Ty, Leaves)> {
         let ty = self.value_type(tokens)?;
-        let expressions = ["true", "getelementptr", "bitcast", "ptrtoint", "inttoptr"];
-        tokens.skip_words(|word| is_zeros(word) || expressions.contains(&word) || word.starts_with("f0x"));
+        tokens.skip_words(|word| {
+            is_zeros(word) || word == "true" || word.starts_with("f0x") || starts_expression(word)
+        });
         let leaves = self.operand(tokens, &ty)?;
         Ok((ty, leaves))
     }
