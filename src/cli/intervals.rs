@@ -27,8 +27,9 @@ pub(super) fn loop_text(netlist: &Netlist<'_>, own: &LoopPace) -> String {
 
 fn cause(netlist: &Netlist<'_>, limit: &Limit) -> String {
     let list = |nodes: &[NodeId]| {
-        let shown =
-            nodes.iter().filter(|&&node| nodes.len() <= MAX_LISTED || netlist.shape(node).latency > 0);
+        let is_slow = |node: NodeId| netlist.shape(node).latency > 0;
+        let shows_all = nodes.len() <= MAX_LISTED || !nodes.iter().copied().any(is_slow);
+        let shown = nodes.iter().filter(|&&node| shows_all || is_slow(node));
         let mut names: Vec<_> = shown.take(MAX_LISTED).map(|&node| quoted(netlist.name(node))).collect();
         names.extend((names.len() < nodes.len()).then(|| format!("and {} more", nodes.len() - names.len())));
         names.join(", ")

@@ -28,9 +28,8 @@ use crate::timing::Timing;
 const MOST_BLOCKS: usize = 2000;
 /// The most that may be left to schedule.
 const MOST_SCHEDULED: usize = 256;
-/// How often a schedule that misses its period is made again, and the least share by which the aim is then cut.
-const MOST_RETRIES: usize = 5;
-const LEAST_TIGHTENING: f64 = 0.04;
+/// The least share by which the aim is cut, each time that a schedule misses its period and is made again.
+const TIGHTENINGS: [f64; 5] = [0.02, 0.04, 0.08, 0.16, 0.32];
 /// The most rounds of stores that a load is compared with.
 const WIDEST_WINDOW: u32 = 4;
 /// Each round that is forwarded costs area, so it must cut the run time to this share.
@@ -124,8 +123,8 @@ pub fn optimise(
     };
     // The scheduler only estimates the control logic that `timing` will see, so a miss is scheduled again. An aim
     // above its own estimate would give the same schedule.
-    for _ in 0..MOST_RETRIES {
-        aim -= best.0.max(LEAST_TIGHTENING * aim);
+    for share in TIGHTENINGS {
+        aim -= best.0.max(share * aim);
         let Some(Ok(module)) = (best.0 > 0.0).then(|| build(Some(aim))).transpose()? else { break };
         let excess = excess(&module, context)?;
         aim = aim.min(estimate(&module));

@@ -63,6 +63,9 @@ impl Emit<'_> {
         let one = self.cfg.int(one, int);
         let small = self.select(becomes_one, one, zero);
         let whole = self.select(is_small, small, large);
+        let is_nan = self.with(CmpI(Ugt), magnitude, bit(width - 1) - bit(digits));
+        let quiet = self.with(OrI, whole, bit(digits - 1));
+        let whole = self.select(is_nan, quiet, whole);
         let signed = self.binary(OrI, whole, sign);
         self.reinterpret(signed, self.ty(a))
     }
