@@ -53,6 +53,7 @@ impl<T: Arithmetic> OpDef for Bare<T> {
         Ok(name) => name,
         Err(_) => panic!("a name is text"),
     };
+    const TIMED_AS: Option<&'static str> = Some(Self::NAME.split_at("sync.".len()).1);
     const SYNTAX: &'static [&'static str] = match T::PREDICATES {
         [] => sync::SYNTAX,
         _ => &["{keyword predicate} ({%..}){attrs} : {signature %.. ^..}"],

@@ -23,6 +23,7 @@ op_handle!(
 
 impl OpDef for TakeOp {
     const NAME: &'static str = "sync.take";
+    const TIMED_AS: Option<&'static str> = Some("andi");
     const SYNTAX: &'static [&'static str] = SYNTAX;
     const OPERANDS: &'static [Port<'static>] = &[Port::new("ins", Class::Token), bit("strobe")];
     const RESULTS: &'static [Port<'static>] = &[bit("offered"), word("data").at_least(0)];
@@ -62,6 +63,7 @@ op_handle!(
 
 impl OpDef for GiveOp {
     const NAME: &'static str = "sync.give";
+    const TIMED_AS: Option<&'static str> = Some("andi");
     const SYNTAX: &'static [&'static str] = SYNTAX;
     const OPERANDS: &'static [Port<'static>] = &[bit("strobe"), word("data").at_least(0)];
     const RESULTS: &'static [Port<'static>] = &[Port::new("outs", Class::Token), bit("waiting")];
@@ -124,6 +126,7 @@ impl RunOp {
 
 impl OpDef for RunOp {
     const NAME: &'static str = "sync.run";
+    const TIMED_AS: Option<&'static str> = Some("andi");
     const SYNTAX: &'static [&'static str] = SYNTAX;
     const OPERANDS: &'static [Port<'static>] = &[bit("done"), bit("ins").at_least(2)];
     const RESULTS: &'static [Port<'static>] = &[bit("go"), Port::new("busy", Class::Control)];

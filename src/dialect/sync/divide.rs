@@ -36,6 +36,7 @@ const fn number(name: &'static str) -> Port<'static> {
 
 impl OpDef for DivideOp {
     const NAME: &'static str = "sync.divide";
+    const TIMED_AS: Option<&'static str> = Some("divui");
     const SYNTAX: &'static [&'static str] = SYNTAX;
     const OPERANDS: &'static [Port<'static>] = &[bit("strobe"), number("lhs"), number("rhs")];
     const RESULTS: &'static [Port<'static>] = &[number("result")];

@@ -40,6 +40,7 @@ impl EnterOp {
 
 impl OpDef for EnterOp {
     const NAME: &'static str = "sync.enter";
+    const TIMED_AS: Option<&'static str> = Some("andi");
     const SYNTAX: &'static [&'static str] = SYNTAX;
     const OPERANDS: &'static [Port<'static>] = &[bit("ins").at_least(1)];
     const RESULTS: &'static [Port<'static>] = &[bit("outs")];

@@ -30,6 +30,7 @@ impl MemoryOp {
 
 impl OpDef for MemoryOp {
     const NAME: &'static str = "sync.memory";
+    const TIMED_AS: Option<&'static str> = Some("trunci");
     const SYNTAX: &'static [&'static str] = SYNTAX;
     const OPERANDS: &'static [Port<'static>] = &[MEMORY, Port::new("ins", Class::Any).at_least(0)];
     const RESULTS: &'static [Port<'static>] = &[word("word")];

@@ -37,18 +37,6 @@ pub fn owns(op: Op<'_>) -> bool {
     op.kind().name.starts_with("sync.")
 }
 
-/// The Handshake op whose delays stand for those of the op of this name, in a device model that does not list it.
-pub fn timed_as(name: &str) -> Option<&str> {
-    name.strip_prefix("sync.").map(|mnemonic| match mnemonic {
-        "choose" => "select",
-        "product" => "muli",
-        "divide" => "divui",
-        "enter" | "run" | "take" | "give" => "andi",
-        "fanout" | "drop" | "literal" | "slice" | "step" | "register" | "memory" => "trunci",
-        arithmetic => arithmetic,
-    })
-}
-
 /// The width at which a device model is asked about an op, where that is not its widest port's.
 pub fn timed_width(op: Op<'_>) -> Option<u32> {
     let overlapping = op.attr(OVERLAPS).map(|_| OVERLAPPED_BITS);

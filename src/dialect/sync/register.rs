@@ -32,6 +32,7 @@ op_handle!(
 
 impl OpDef for StepOp {
     const NAME: &'static str = "sync.step";
+    const TIMED_AS: Option<&'static str> = Some("trunci");
     const SYNTAX: &'static [&'static str] = SYNTAX;
     const OPERANDS: &'static [Port<'static>] = &[bit("ins")];
     const RESULTS: &'static [Port<'static>] = &[bit("outs")];
@@ -64,6 +65,7 @@ fn writers(op: Op<'_>) -> usize {
 
 impl OpDef for RegisterOp {
     const NAME: &'static str = "sync.register";
+    const TIMED_AS: Option<&'static str> = Some("trunci");
     const SYNTAX: &'static [&'static str] = SYNTAX;
     const OPERANDS: &'static [Port<'static>] = &[Port::new("ins", Class::Any).at_least(2)];
     const RESULTS: &'static [Port<'static>] = &[word("outs")];

@@ -16,12 +16,13 @@ register!(FanoutOp, DropOp, LiteralOp, SliceOp, ChooseOp, ProductOp);
 macro_rules! function {
     (
         $(#[$doc:meta])* $handle:ident $name:literal $operands:expr => $results:expr;
-        rules: $rules:expr, meaning: $meaning:expr, unit: $unit:expr, text: $text:expr $(,)?
+        timed_as: $like:literal, rules: $rules:expr, meaning: $meaning:expr, unit: $unit:expr, text: $text:expr $(,)?
     ) => {
         op_handle!($(#[$doc])* pub $handle);
 
         impl OpDef for $handle {
             const NAME: &'static str = concat!("sync.", $name);
+            const TIMED_AS: Option<&'static str> = Some($like);
             const SYNTAX: &'static [&'static str] = SYNTAX;
             const OPERANDS: &'static [Port<'static>] = &$operands;
             const RESULTS: &'static [Port<'static>] = &$results;
@@ -61,6 +62,7 @@ fn free(_: Op<'_>) -> Rule {
 function! {
     /// `sync.fanout`: one wire to several readers.
     FanoutOp "fanout" [word("ins")] => [word("outs").at_least(1)];
+    timed_as: "trunci",
     rules: free,
     meaning: |_| |io: &Io<'_>| read(io, 0),
     unit: |op: Op<'_>| Unit::combinational(format_smolstr!("sync_fanout{}", op.results().len())),
@@ -72,6 +74,7 @@ function! {
 function! {
     /// `sync.drop`: the end of a wire that nothing reads.
     DropOp "drop" [word("ins")] => [];
+    timed_as: "trunci",
     rules: free,
     meaning: |_| |_: &Io<'_>| Bits::ZERO,
     unit: |_| Unit::combinational("sync_drop"),
@@ -85,6 +88,7 @@ fn literal(op: Op<'_>) -> Bits {
 function! {
     /// `sync.literal`: a wire tied to its `value`.
     LiteralOp "literal" [] => [word("outs")];
+    timed_as: "trunci",
     rules: ConstantOp::verify,
     meaning: |op| {
         let value = literal(op);
@@ -120,6 +124,7 @@ impl SliceOp {
 function! {
     /// `sync.slice`: wiring that shifts by a constant, and cuts or extends.
     SliceOp "slice" [word("ins")] => [word("outs").sized("OUT_W")];
+    timed_as: "trunci",
     rules: |op: Op<'_>| {
         let is_small = |key| op.attr(key).is_none() || op.count(key).is_some_and(|by| by <= Scalar::MAX_WIDTH);
         let limit = Scalar::MAX_WIDTH;
@@ -141,6 +146,7 @@ function! {
 function! {
     /// `sync.choose`: one of two values.
     ChooseOp "choose" [bit("condition"), word("trueValue"), word("falseValue")] => [word("result")];
+    timed_as: "select",
     rules: free,
     meaning: |_| |io: &Io<'_>| read(io, if is_high(io, 0) { 1 } else { 2 }),
     unit: |_| Unit::combinational("sync_choose"),
@@ -154,6 +160,7 @@ const fn factor(name: &'static str, width: &'static str) -> Port<'static> {
 function! {
     /// `sync.product`: the low bits of the product of two signed numbers of any widths.
     ProductOp "product" [factor("lhs", "LHS_W"), factor("rhs", "RHS_W")] => [factor("result", "OUT_W")];
+    timed_as: "muli",
     rules: free,
     meaning: |op: Op<'_>| {
         let [left, right, width] = [op.operand_type(0), op.operand_type(1), op.result_type(0)].map(|ty| ty.width());

@@ -69,6 +69,9 @@ pub trait OpDef: OpHandle {
     /// Whether all its channels must have the same extra signals.
     const SAME_EXTRAS: bool = true;
 
+    /// The op whose delays stand for its own in a device model that does not list it, as in `addi`.
+    const TIMED_AS: Option<&'static str> = None;
+
     /// Whether its operands are its function's results.
     const IS_TERMINATOR: bool = false;
 

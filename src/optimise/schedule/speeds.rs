@@ -37,6 +37,7 @@ impl Speed {
 pub struct Speeds<'a> {
     cfg: &'a Cfg,
     device: &'a Device,
+    registry: &'a Registry,
     annotations: Option<&'a Annotations>,
     /// Float ops to ask the device about.
     samples: RefCell<(Module, FuncId)>,
@@ -50,15 +51,22 @@ pub fn picoseconds(nanoseconds: f64) -> u32 {
     (nanoseconds * 1000.0).clamp(0.0, 1e6) as u32
 }
 
+/// An op that is not registered takes no time, and is refused when it is emitted.
+fn data_delay(device: &Device, registry: &Registry, name: &str, width: u32, has_constant: bool) -> u32 {
+    registry
+        .find(name)
+        .map_or(0, |kind| picoseconds(device.data_delay(registry.kind(kind), width, has_constant)))
+}
+
 impl<'a> Speeds<'a> {
-    pub fn new(cfg: &'a Cfg, context: &'a Context, registry: &Arc<Registry>) -> Self {
+    pub fn new(cfg: &'a Cfg, context: &'a Context, registry: &'a Arc<Registry>) -> Self {
         let (device, annotations) = (&*context.device, context.annotations.as_deref());
         let mut samples = Module::new(registry.clone());
         let func = samples.add_func("samples", Location::default()).expect("the module is empty");
         let port = device.port_delays();
         let overhead = picoseconds(port.launch(Signal::Data) + port.capture(Signal::Data));
-        let level = picoseconds(device.data_delay(ChooseOp::NAME, 8, false)).max(1);
-        Self { cfg, device, annotations, samples: RefCell::new((samples, func)), overhead, level }
+        let level = data_delay(device, registry, ChooseOp::NAME, 8, false).max(1);
+        Self { cfg, device, registry, annotations, samples: RefCell::new((samples, func)), overhead, level }
     }
 
     /// Choosing one of so many values.
@@ -98,7 +106,7 @@ impl<'a> Speeds<'a> {
         let width = operands.last().map_or(1, |&operand| program.width(operand));
         let is_with_constant = matches!(operands[..], [_, rhs] if program.value(rhs).is_some());
         let name = program.kind(id).sync_name();
-        let delay = |name, width| picoseconds(self.device.data_delay(name, width, is_with_constant));
+        let delay = |name, width| data_delay(self.device, self.registry, name, width, is_with_constant);
         let carrying = |width| {
             let whole = delay(&name, width);
             Speed { ripple: whole.saturating_sub(delay(&name, OVERLAPPED_BITS)), ..Speed::plain(whole) }

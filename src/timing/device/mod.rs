@@ -18,7 +18,7 @@ use crate::dialect::arith::constant_of;
 use crate::dialect::buffer::{Buffer, BufferOp};
 use crate::dialect::memory::RamOp;
 use crate::dialect::sync;
-use crate::ir::{Bits, Op};
+use crate::ir::{Bits, Op, OpKind};
 
 /// The longest pipeline that is offered as a variant.
 const MAX_VARIANT: u32 = 1024;
@@ -117,8 +117,8 @@ impl Device {
     }
 
     /// The delay from data to data of a kind of unit that is not yet in the IR.
-    pub fn data_delay(&self, name: &str, width: u32, has_constant: bool) -> f64 {
-        figures(self.named(name, has_constant), width, 2)[Leg::DATA]
+    pub(crate) fn data_delay(&self, kind: &OpKind, width: u32, has_constant: bool) -> f64 {
+        figures(self.kind_entry(kind, has_constant), width, 2)[Leg::DATA]
     }
 
     /// What a memory inside adds to the delays of a register.
@@ -200,24 +200,22 @@ impl Device {
         match op.cast::<BufferOp>().map(|buffer| buffer.buffer(op.module())) {
             Some(Ok(buffer)) => self.buffer_entry(buffer),
             _ if op.is::<RamOp>() => self.ram_entry(op.result_type(0).words().unwrap_or(0)),
-            _ => self.named(op.kind().short_name(), constant_operand(op).is_some()),
+            _ => self.kind_entry(op.kind(), constant_operand(op).is_some()),
         }
     }
 
     /// The entry of a kind of op with a constant second operand (`shli_k`), or else of that kind.
-    fn named(&self, name: &str, has_constant: bool) -> &Entry {
+    fn kind_entry(&self, kind: &OpKind, has_constant: bool) -> &Entry {
         let listed = |name: &str| {
             let special = has_constant.then(|| self.units.get(&*format_smolstr!("{name}_k")));
             special.flatten().or_else(|| self.units.get(name))
         };
-        listed(name).or_else(|| listed(sync::timed_as(name)?)).unwrap_or(&self.file.default)
+        listed(kind.short_name()).or_else(|| listed(kind.timed_as?)).unwrap_or(&self.file.default)
     }
 
     fn ram_entry(&self, words: u32) -> &Entry {
-        self.units
-            .get("lut_ram")
-            .filter(|_| words <= LUT_RAM_WORDS)
-            .unwrap_or_else(|| self.named("ram", false))
+        let small = self.units.get("lut_ram").filter(|_| words <= LUT_RAM_WORDS);
+        small.or_else(|| self.units.get("ram")).unwrap_or(&self.file.default)
     }
 
     fn buffer_entry(&self, buffer: Buffer) -> &Entry {
