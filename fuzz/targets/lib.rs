@@ -23,7 +23,9 @@ pub fn build(module: Module) -> Result<()> {
 pub fn build_program(program: &Program) -> Result<()> {
     let mut options = Options::default();
     options.frontend.lengths = vec![("in0".into(), 8)];
-    let graph = program.kernel(None, &options.frontend)?;
+    // A length may be given only to a kernel that has such an array.
+    let graph =
+        program.kernel(None, &options.frontend).or_else(|_| program.kernel(None, &Default::default()))?;
     build(flow::lower(graph.clone(), &REGISTRY, &options)?)?;
     build(flow::lower(graph, &REGISTRY, &Options { dynamic: true, ..options })?)
 }
