@@ -60,9 +60,10 @@ pub enum Program {
 impl File {
     /// Reads a file and, if it is C, runs clang on it.
     pub fn open(path: &Path, options: &Options) -> Result<Self> {
-        Ok(Self::Program(match path.extension().and_then(|extension| extension.to_str()) {
+        let extension = path.extension().map(|extension| extension.to_string_lossy().to_lowercase());
+        Ok(Self::Program(match extension.as_deref() {
             Some("c") => Program::C(c::Unit::compile(path, options)?),
-            Some("cpp" | "cc" | "cxx" | "C" | "h" | "hpp") => {
+            Some("cpp" | "cc" | "cxx" | "h" | "hpp") => {
                 let error = Error::new(format!(
                     "{} is named like C++ or a header, and only C is read",
                     path.display()

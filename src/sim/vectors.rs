@@ -205,7 +205,12 @@ fn json_words(value: &Value, ty: Type, words: &mut Vec<Bits>) -> Result<(), Stri
         (Some(_), _) => dat_word(&text, Some(ty)),
         (None, Some(Scalar::Float(width @ (32 | 64)))) => Bits::from_decimal(&text, width),
         (None, Some(scalar)) if !scalar.is_float() => {
-            text.parse::<IBig>().ok().and_then(|value| Bits::fit(value, ty.width()))
+            // Numerical tools write whole numbers with a point. A longer one may have been rounded on its way here.
+            text.strip_suffix(".0")
+                .unwrap_or(&text)
+                .parse::<IBig>()
+                .ok()
+                .and_then(|value| Bits::fit(value, ty.width()))
         }
         (None, _) => None,
     };

@@ -135,6 +135,7 @@ fn corners_of_c_match_native_code() {
         "struct head { unsigned char v, t; unsigned short length; unsigned id; };
          int k(unsigned a[4]) { struct head h; __builtin_memcpy(&h, a, 8); h.t++; __builtin_memcpy(a + 2, &h, 8); return h.length; }
          int main() { unsigned a[4] = {0x01020304, 5}; k(a); }",
+        "long k(void) { union { double f; long u; } v = {-__builtin_nan(\"7\")}; return v.u; } int main() { k(); }",
         "unsigned k(void) { union { float f; unsigned u; } v = {__builtin_nansf(\"1\")}; return v.u; } int main() { k(); }",
     ];
     for text in cases {
@@ -146,8 +147,8 @@ fn corners_of_c_match_native_code() {
 fn unsigned_words_are_shown_as_unsigned() {
     let kernel =
         "typedef unsigned char byte; byte k(byte a[1], signed char b[1]) { return b[0] = a[0] += 100; }";
-    let files = [("k.c", kernel), ("in.json", r#"{"a": [100], "b": [0]}"#)];
-    let (_, printed) = handloom(&files, "run k.c --inputs in.json --outputs /dev/stdout");
+    let files = [("K.C", kernel), ("in.json", r#"{"a": [100.0], "b": [0]}"#)];
+    let (_, printed) = handloom(&files, "run K.C --inputs in.json --outputs /dev/stdout");
     assert!(
         printed.contains(r#"{"out0":200,"a":[200],"b":[-56]}"#) && printed.contains("out0 = 200"),
         "{printed}"

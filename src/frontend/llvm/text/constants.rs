@@ -21,14 +21,22 @@ pub fn literal(token: &str, ty: Scalar) -> Option<Bits> {
             // Until LLVM 23, even a float is written as the bits of a double.
             (Some(double), _) => Some(narrow(f64::from_bits(u64::from_str_radix(double, 16).ok()?)).into()),
             (_, Some(own)) => Bits::from_hex(own).filter(|bits| bits.significant_bits() <= width),
-            _ if width == 32 => {
-                token.replace("qnan", "nan").parse().ok().map(|x: f32| u64::from(x.to_bits()).into())
-            }
-            _ => token.replace("qnan", "nan").parse().ok().map(|x: f64| x.to_bits().into()),
+            _ if token.contains("nan") => nan(token, width),
+            _ => Bits::from_decimal(token, width),
         },
         _ if token == "true" => Some(true.into()),
         _ => Bits::fit(token.get(..token.len().min(2000))?.parse::<IBig>().ok()?, ty.width()),
     }
+}
+
+/// `+qnan`, `-nan(0x7)` or `+snan(0x1)`, as LLVM 23 writes them.
+fn nan(token: &str, width: u32) -> Option<Bits> {
+    let (kind, payload) =
+        token.strip_suffix(')').map_or(Some((token, "0")), |open| open.split_once("(0x"))?;
+    let (quiet, sign) = (1u64 << if width == 32 { 22 } else { 51 }, 1 << (width - 1));
+    let payload = u64::from_str_radix(payload, 16).ok().filter(|&payload| payload < quiet)?;
+    let flags = if kind.ends_with("snan") { 0 } else { quiet } | if kind.starts_with('-') { sign } else { 0 };
+    Some(((sign - 2 * quiet) | flags | payload).into())
 }
 
 /// A cast would make a signalling NaN quiet.

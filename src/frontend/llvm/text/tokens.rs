@@ -81,6 +81,9 @@ impl<'a> Tokens<'a> {
             Some(string) => string.find('"').map_or(rest.len(), |length| sigil + length + 2),
             None => sigil + rest[sigil..].bytes().take_while(|&byte| is_word_byte(byte)).count(),
         };
+        // A NaN's payload is part of it, as in `+snan(0x1)`.
+        let has_payload = rest.starts_with(['+', '-']) && rest[length..].starts_with('(');
+        let length = if has_payload { rest.find(')').map_or(length, |close| close + 1) } else { length };
         &rest[..length.max(1).min(rest.len())]
     }
 
