@@ -207,6 +207,7 @@ fn json_words(value: &Value, ty: Type, words: &mut Vec<Bits>) -> Result<(), Stri
         (None, Some(scalar)) if !scalar.is_float() => {
             // Numerical tools write whole numbers with a point. A longer one may have been rounded on its way here.
             text.strip_suffix(".0")
+                .filter(|digits| digits.len() <= f64::DIGITS as usize)
                 .unwrap_or(&text)
                 .parse::<IBig>()
                 .ok()

@@ -61,6 +61,7 @@ fn a_value_that_would_go_unused_or_change_is_refused() {
         (r#"{"x": 1, "a": [0]}"#, r#"{"x": 2}"#, "no output `x`"),
         (r#"{"x": 1, "a": [0]}"#, r#"{"a_end": 2}"#, "no output `a_end`"),
         (r#"{"x": 1, "a": [0], "out0": 1}"#, "{}", "no input `out0`"),
+        (r#"{"x": 1, "a": [0.5]}"#, "{}", "no value of memref<1xi32>"),
         (r#"{"x": 1e40, "a": [0]}"#, "{}", "no value of <f32>"),
     ] {
         desk.write("in.json", inputs);
