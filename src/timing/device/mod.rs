@@ -22,8 +22,9 @@ use crate::ir::{Bits, Op, OpKind};
 
 /// The longest pipeline that is offered as a variant.
 const MAX_VARIANT: u32 = 1024;
-/// A memory with more words is taken to be a block RAM, whose output is slow.
+/// A memory with more words, or with this many bits, is taken to be a block RAM, whose output is slow.
 const LUT_RAM_WORDS: u32 = 64;
+const BLOCK_RAM_BITS: u32 = 1024;
 
 /// A family of FPGAs that `synth` knows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -123,7 +124,7 @@ impl Device {
 
     /// What a memory inside adds to the delays of a register.
     pub(crate) fn ram_delays(&self, words: u32, width: u32) -> Delays {
-        figures(self.ram_entry(words), width, 1)
+        figures(self.ram_entry(words, width), width, 1)
     }
 
     /// The delays of the outside, which is taken to have a register on every pin.
@@ -199,7 +200,9 @@ impl Device {
     fn entry(&self, op: Op<'_>) -> &Entry {
         match op.cast::<BufferOp>().map(|buffer| buffer.buffer(op.module())) {
             Some(Ok(buffer)) => self.buffer_entry(buffer),
-            _ if op.is::<RamOp>() => self.ram_entry(op.result_type(0).words().unwrap_or(0)),
+            _ if op.is::<RamOp>() => {
+                self.ram_entry(op.result_type(0).words().unwrap_or(0), op.result_type(0).width())
+            }
             _ => self.kind_entry(op.kind(), constant_operand(op).is_some()),
         }
     }
@@ -213,8 +216,9 @@ impl Device {
         listed(kind.short_name()).or_else(|| listed(kind.timed_as?)).unwrap_or(&self.file.default)
     }
 
-    fn ram_entry(&self, words: u32) -> &Entry {
-        let small = self.units.get("lut_ram").filter(|_| words <= LUT_RAM_WORDS);
+    fn ram_entry(&self, words: u32, width: u32) -> &Entry {
+        let small =
+            self.units.get("lut_ram").filter(|_| words <= LUT_RAM_WORDS && words * width < BLOCK_RAM_BITS);
         small.or_else(|| self.units.get("ram")).unwrap_or(&self.file.default)
     }
 
