@@ -20,7 +20,7 @@ pub fn in_order<B: Default + Send, E>(
         fill(0..count, &mut buffer);
         return drain(&mut buffer);
     }
-    let width = 8 * rayon::current_num_threads();
+    let width = 4 * rayon::current_num_threads();
     let [mut filling, mut full] = [(); 2].map(|()| (0..width).map(|_| B::default()).collect::<Vec<_>>());
     for start in (0..count).step_by(CHUNK * width) {
         let chunk =

@@ -17,7 +17,7 @@ use crate::dialect::sync::RunOp;
 use crate::frontend::cfg::Cfg;
 use crate::frontend::{self, File, Program, c};
 use crate::ir::{FuncId, Module, Op, Registry};
-use crate::netlist::Netlist;
+use crate::netlist::{Netlist, Wiring};
 pub use crate::optimise::Step;
 use crate::optimise::optimise;
 use crate::output::{Contents, replace_files};
@@ -106,8 +106,8 @@ pub struct Design {
     graph: Option<Arc<Cfg>>,
     /// Why it keeps its handshakes, if the optimiser was asked to take them away.
     pub declined: Option<String>,
-    /// The revision of the module in which the search for loops found none, and so need not be repeated.
-    loop_free: Option<u64>,
+    /// Its checked netlist, which holds until the module is changed.
+    wiring: Option<Arc<Wiring>>,
     /// How much of the annotations matched, if there were any.
     pub matched: Option<Matched>,
 }
@@ -136,7 +136,7 @@ impl Design {
         inputs.extend(options.figure_files());
         let context = options.context()?;
         let unbuilt =
-            Self { module, top, context, c: None, inputs, graph, declined, loop_free: None, matched: None };
+            Self { module, top, context, c: None, inputs, graph, declined, wiring: None, matched: None };
         match &options.annotations {
             Some(path) => unbuilt.annotated(AnnotationFile::read(path)?),
             None => unbuilt.build(),
@@ -156,9 +156,11 @@ impl Design {
     fn build(self) -> Result<Self> {
         let Self { mut module, context, .. } = self;
         passes::run(&mut module, passes::BUILDABLE, &context)?;
-        let loop_free = Some(module.revision());
-        passes::run(&mut module, &[passes::CUT_LOOPS], &context)?;
-        Ok(Self { module, context, loop_free, ..self })
+        let wiring = Netlist::checked(&module, self.top).map(Netlist::into_wiring).ok();
+        if wiring.is_none() {
+            passes::run(&mut module, &[passes::CUT_LOOPS], &context)?;
+        }
+        Ok(Self { module, context, wiring, ..self })
     }
 
     /// Whether its ops have fixed cycles, and so no handshakes between them.
@@ -168,10 +170,9 @@ impl Design {
 
     /// Its checked netlist.
     pub fn netlist(&self) -> Result<Netlist<'_>> {
-        match self.loop_free == Some(self.module.revision()) {
-            true => Netlist::lower(&self.module, &[self.top]),
-            false => Netlist::checked(&self.module, self.top),
-        }
+        let kept = self.wiring.as_ref().and_then(|wiring| Netlist::again(&self.module, wiring));
+        kept.filter(|netlist| netlist.top() == self.top)
+            .map_or_else(|| Netlist::checked(&self.module, self.top), Ok)
     }
 
     /// Writes its RTL into `folder`, all or nothing: `rtl/`, `<top>.f`, `<top>.mlir` and `names.json`.

@@ -123,23 +123,25 @@ impl<'a> Reader<'a> {
             registry,
             values: module.value_count(),
             written: Default::default(),
+            batch: Vec::new(),
+            errors: Vec::new(),
         };
-        let (mut read, mut reading, mut misread, mut waiting) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let mut next = module.value_count() as u32;
-        text.fill(&mut read, BATCH, errors);
+        let (mut read, mut waiting, mut next) = (Vec::new(), Vec::new(), module.value_count() as u32);
         let mut add_all = |batch: &mut Vec<Statement<'a>>, errors: &mut Vec<_>| {
             body.look_up(batch, &mut next);
             errors.extend(
                 batch.drain(..).filter_map(|statement| add(module, func, statement, &mut waiting).err()),
             );
         };
-        while !text.is_at_end() && errors.len() < MAX_ERRORS {
-            rayon::join(|| text.fill(&mut reading, BATCH, &mut misread), || add_all(&mut read, errors));
-            errors.append(&mut misread);
-            std::mem::swap(&mut read, &mut reading);
+        text.fill(BATCH);
+        loop {
+            errors.append(&mut text.errors);
+            std::mem::swap(&mut read, &mut text.batch);
+            if text.is_at_end() || errors.len() >= MAX_ERRORS {
+                break add_all(&mut read, errors);
+            }
+            rayon::join(|| text.fill(BATCH), || add_all(&mut read, errors));
         }
-        add_all(&mut read, errors);
         let is_closed = self.cursor.eat("}");
         // After an error, values and braces are missing through no fault of their own.
         if self.errors.len() > errors_before {

@@ -12,7 +12,9 @@ use crate::ir::{Location, Origin};
 /// How deep attributes and aliases may nest.
 const MAX_NESTING: usize = 64;
 
-/// Always rests on the first byte of a token, or at the end.
+/// Always rests on the first byte of a token, or at the end. It has cache lines of its own, since another thread
+/// may be changing the module beside it.
+#[repr(align(128))]
 pub(crate) struct Cursor<'a> {
     text: &'a str,
     at: usize,

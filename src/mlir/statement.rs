@@ -37,6 +37,8 @@ pub(super) struct Operand<'a> {
     pub value: ValueId,
 }
 
+/// One thread reads while another adds to the module, and they must share no cache line.
+#[repr(align(128))]
 pub(super) struct Statements<'c, 'a> {
     pub cursor: &'c mut Cursor<'a>,
     pub source: &'a Arc<Source>,
@@ -44,18 +46,22 @@ pub(super) struct Statements<'c, 'a> {
     /// The number of values in the file so far.
     pub values: usize,
     pub written: Written<'a>,
+    /// What has been read, and what could not be.
+    pub batch: Vec<Statement<'a>>,
+    pub errors: Vec<Diagnostic>,
 }
 
 impl<'a> Statements<'_, 'a> {
-    /// Appends statements until `batch` is full or the body ends. Broken ones go to `errors`.
-    pub fn fill(&mut self, batch: &mut Vec<Statement<'a>>, size: usize, errors: &mut Vec<Diagnostic>) {
+    /// Reads this many statements, unless one is broken or the body ends.
+    pub fn fill(&mut self, size: usize) {
         for _ in 0..size {
             if self.is_at_end() {
                 return;
             }
             let (start, mut kind) = (self.cursor.position(), None);
-            if let Err(fault) = self.statement(batch, &mut kind) {
-                return errors.push(self.recover(start, kind, *fault));
+            if let Err(fault) = self.statement(&mut kind) {
+                let error = self.recover(start, kind, *fault);
+                return self.errors.push(error);
             }
         }
     }
@@ -64,7 +70,7 @@ impl<'a> Statements<'_, 'a> {
         self.cursor.peek() == b'}' || self.cursor.is_done()
     }
 
-    fn statement(&mut self, batch: &mut Vec<Statement<'a>>, found: &mut Option<KindId>) -> Parsed<()> {
+    fn statement(&mut self, found: &mut Option<KindId>) -> Parsed<()> {
         let (start, mut results) = (self.cursor.position(), SmallVec::new());
         let count = self.result_names(&mut results)?;
         let (name_start, is_generic) = (self.cursor.position(), self.cursor.peek() == b'"');
@@ -80,7 +86,7 @@ impl<'a> Statements<'_, 'a> {
             return fault(start..name_start, "it has fewer results than are named here");
         }
         let operand = |(&name, &written)| Operand { name, written, value: ValueId::UNSET };
-        batch.push(Statement {
+        self.batch.push(Statement {
             kind,
             name: written.name.take(),
             results,

@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use petgraph::graph::DiGraph;
 
-use super::{Channel, ChannelId, Netlist, Node, NodeId, NodeKind, Scope};
+use super::{Channel, ChannelId, Netlist, Node, NodeId, NodeKind, Scope, Wiring};
 use crate::diagnostic::{Diagnostic, Error, Result, quoted};
 use crate::ir::contract::Side;
 use crate::ir::{Def, Extras, FuncId, Module, Op, OpId, Type, Use, ValueId};
@@ -13,7 +13,7 @@ const MAX_DEPTH: usize = 64;
 /// How many nodes the copies of functions may add.
 const MAX_UNFOLDED: usize = 1 << 22;
 
-/// A port of a node, by its position in `Netlist::pins`.
+/// A port of a node, by its position in `Wiring::pins`.
 #[derive(Clone, Copy, Default)]
 struct Pin {
     node: NodeId,
@@ -21,7 +21,8 @@ struct Pin {
 }
 
 struct Lowering<'m> {
-    netlist: Netlist<'m>,
+    module: &'m Module,
+    wiring: Wiring,
     /// Where each value of the scope in hand is driven.
     drivers: SecondaryMap<ValueId, Pin>,
     errors: Vec<Diagnostic>,
@@ -31,17 +32,17 @@ impl<'m> Netlist<'m> {
     /// Lowers these functions and all that they instantiate. Each channel must have exactly one consumer.
     pub fn lower(module: &'m Module, roots: &[FuncId]) -> Result<Self> {
         let size = module.value_count();
-        let netlist = Self {
-            module,
+        let wiring = Wiring {
+            revision: module.revision(),
             graph: DiGraph::with_capacity(size, size),
             scopes: Vec::new(),
             pins: Vec::with_capacity(2 * size),
         };
         let mut lowering =
-            Lowering { netlist, drivers: SecondaryMap::with_capacity(size), errors: Vec::new() };
+            Lowering { module, wiring, drivers: SecondaryMap::with_capacity(size), errors: Vec::new() };
         roots.iter().for_each(|&root| _ = lowering.add_scope(root, None));
         let mut scope = 0;
-        while scope < lowering.netlist.scopes.len() && lowering.errors.is_empty() {
+        while scope < lowering.wiring.scopes.len() && lowering.errors.is_empty() {
             lowering.fill(scope)?;
             scope += 1;
         }
@@ -50,21 +51,21 @@ impl<'m> Netlist<'m> {
             let ops = module.ops().filter(|op| op.callee().is_none());
             Error::check(ops.filter_map(|op| op.unit().err()))?;
         }
-        Error::check(lowering.errors).map(|()| lowering.netlist)
+        Error::check(lowering.errors).map(|()| Self { module, wiring: lowering.wiring.into() })
     }
 }
 
 impl<'m> Lowering<'m> {
     fn add_node(&mut self, kind: NodeKind, scope: usize, operands: usize, results: usize) -> NodeId {
-        let pins = &mut self.netlist.pins;
+        let pins = &mut self.wiring.pins;
         let start = pins.len();
         pins.resize(start + operands + results, ChannelId::end());
         let (operands, results_end) = (start as u32..(start + operands) as u32, pins.len() as u32);
-        self.netlist.graph.add_node(Node { kind, scope: scope as u32, operands, results_end })
+        self.wiring.graph.add_node(Node { kind, scope: scope as u32, operands, results_end })
     }
 
     fn pin(&self, node: NodeId, side: Side, index: usize) -> Pin {
-        let operands = &self.netlist.graph[node].operands;
+        let operands = &self.wiring.graph[node].operands;
         Pin {
             node,
             position: index as u32 + if side == Side::Operand { operands.start } else { operands.end },
@@ -72,9 +73,9 @@ impl<'m> Lowering<'m> {
     }
 
     fn add_scope(&mut self, func: FuncId, instance: Option<(usize, OpId)>) -> usize {
-        let (scope, inner) = (self.netlist.scopes.len(), usize::from(instance.is_some()));
-        self.netlist.scopes.push(Scope { func, instance, first_port: self.netlist.graph.node_count() });
-        let func = self.netlist.module.func(func);
+        let (scope, inner) = (self.wiring.scopes.len(), usize::from(instance.is_some()));
+        self.wiring.scopes.push(Scope { func, instance, first_port: self.wiring.graph.node_count() });
+        let func = self.module.func(func);
         (0..func.arguments().len() as u32)
             .for_each(|at| _ = self.add_node(NodeKind::Argument(at), scope, inner, 1));
         (0..func.results.len() as u32)
@@ -83,9 +84,9 @@ impl<'m> Lowering<'m> {
     }
 
     fn add_instance(&mut self, op: Op<'_>, callee: FuncId, scope: usize) -> Result<usize> {
-        let module = self.netlist.module;
-        if self.netlist.instances(scope).len() == MAX_DEPTH
-            || self.netlist.pins.len() + self.netlist.scopes.len() > 2 * (module.value_count() + MAX_UNFOLDED)
+        let module = self.module;
+        if self.wiring.outwards(scope).count() == MAX_DEPTH
+            || self.wiring.pins.len() + self.wiring.scopes.len() > 2 * (module.value_count() + MAX_UNFOLDED)
         {
             let limits = format!("{MAX_DEPTH} levels or {MAX_UNFOLDED} copied channels");
             return Err(op.error(format!("the hierarchy is over the limit of {limits}")).into());
@@ -95,8 +96,8 @@ impl<'m> Lowering<'m> {
 
     /// Adds a scope's units, and connects them.
     fn fill(&mut self, scope: usize) -> Result<()> {
-        let (module, func) = (self.netlist.module, self.netlist.scopes[scope].func);
-        let (arguments, results) = self.netlist.ports(scope);
+        let (module, func) = (self.module, self.wiring.scopes[scope].func);
+        let [arguments, results] = self.wiring.ports(module, scope);
         for (argument, node) in module.func(func).arguments().iter().zip(arguments) {
             self.drivers[argument.value] = self.pin(node, Side::Result, 0);
         }
@@ -109,7 +110,7 @@ impl<'m> Lowering<'m> {
                 );
             } else if let Some(callee) = op.callee().filter(|&callee| !module.func(callee).is_external()) {
                 let inner = self.add_instance(op, callee, scope)?;
-                let (arguments, results) = self.netlist.ports(inner);
+                let [arguments, results] = self.wiring.ports(module, inner);
                 readers.extend(arguments.map(|node| self.pin(node, Side::Operand, 0)));
                 op.results()
                     .zip(results)
@@ -133,17 +134,17 @@ impl<'m> Lowering<'m> {
     }
 
     fn connect(&mut self, op: Op<'_>, operand: u32, reader: Pin, scope: usize) {
-        let (module, value) = (self.netlist.module, op.operand(operand as usize));
+        let (module, value) = (self.module, op.operand(operand as usize));
         let (driver, is_memory) = (self.drivers[value], module.ty(value).words().is_some());
         // The library may lower IR that it has not verified.
-        let wanted = match self.netlist.graph[reader.node].kind {
+        let wanted = match self.wiring.graph[reader.node].kind {
             NodeKind::Unit(_) => module.ty(value),
             NodeKind::Argument(at) => op
                 .callee()
                 .map_or(module.ty(value), |f| module.ty(module.func(f).arguments()[at as usize].value)),
             NodeKind::Result(at) => module.func(op.func()).results[at as usize].ty,
         };
-        let cause = if self.netlist.pins[driver.position as usize] != ChannelId::end() {
+        let cause = if self.wiring.pins[driver.position as usize] != ChannelId::end() {
             if is_memory {
                 "is a memory that another op already uses"
             } else {
@@ -155,20 +156,20 @@ impl<'m> Lowering<'m> {
             "is no channel, and so cannot be a result"
         } else {
             let channel = Channel { value, into: Use { op: op.id(), operand }, scope: scope as u32 };
-            let channel = self.netlist.graph.add_edge(driver.node, reader.node, channel);
-            [driver, reader].into_iter().for_each(|pin| self.netlist.pins[pin.position as usize] = channel);
+            let channel = self.wiring.graph.add_edge(driver.node, reader.node, channel);
+            [driver, reader].into_iter().for_each(|pin| self.wiring.pins[pin.position as usize] = channel);
             return;
         };
         self.errors.push(op.error(format!("operand `{}` {cause}", op.operand_port(operand as usize))));
     }
 
     fn check_value(&mut self, value: ValueId) {
-        let (module, ty) = (self.netlist.module, self.netlist.module.ty(value));
+        let (module, ty) = (self.module, self.module.ty(value));
         let cause = match ty {
             Type::Memory(..) => return,
             Type::Raw(_) if module.producer(value).is_none() => "is a bare wire, which no port may be",
             _ if ty.extras() != Extras::NONE => "has extra signals; building those is not supported",
-            _ if self.netlist.pins[self.drivers[value].position as usize] == ChannelId::end() => {
+            _ if self.wiring.pins[self.drivers[value].position as usize] == ChannelId::end() => {
                 "has no consumer, and needs a sink"
             }
             _ => return,

@@ -25,7 +25,7 @@ pub struct SignalGraph<'n, 'm> {
 impl<'n, 'm> SignalGraph<'n, 'm> {
     /// Reads the shape of every node.
     pub fn new(netlist: &'n Netlist<'m>) -> Self {
-        let signals = 3 * netlist.graph.edge_count();
+        let signals = 3 * netlist.graph().edge_count();
         let mut this = Self { netlist, graph: DiGraph::with_capacity(signals + signals / 8, 2 * signals) };
         (0..signals).for_each(|_| _ = this.graph.add_node(()));
         // Each path is the signals up to its first mark, which it reads, and those up to its second, which it drives.
@@ -38,7 +38,7 @@ impl<'n, 'm> SignalGraph<'n, 'm> {
                 }
             }
         };
-        let Ok(()) = parallel::in_order(netlist.graph.node_count(), list_paths, |(pins, marks)| {
+        let Ok(()) = parallel::in_order(netlist.graph().node_count(), list_paths, |(pins, marks)| {
             let mut start = 0;
             for [middle, end] in marks.drain(..) {
                 this.connect(&pins[start..middle], &pins[middle..end]);
@@ -48,7 +48,9 @@ impl<'n, 'm> SignalGraph<'n, 'm> {
             Ok::<_, Infallible>(())
         });
         // The outside may wait for every result before it takes any.
-        for root in (0..netlist.scopes.len()).take_while(|&scope| netlist.scopes[scope].instance.is_none()) {
+        for root in
+            (0..netlist.scopes().len()).take_while(|&scope| netlist.scopes()[scope].instance.is_none())
+        {
             let results = |signal| {
                 netlist.ports(root).1.map(move |node| Self::id(netlist.pins(node, Side::Operand)[0], signal))
             };
@@ -75,7 +77,7 @@ impl<'n, 'm> SignalGraph<'n, 'm> {
     #[inline]
     pub fn signal(&self, id: SignalId) -> Option<(ChannelId, Signal)> {
         let channel = id.index() / 3;
-        (channel < self.netlist.graph.edge_count())
+        (channel < self.netlist.graph().edge_count())
             .then(|| (ChannelId::new(channel), Signal::ALL[id.index() % 3]))
     }
 
