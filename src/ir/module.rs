@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
@@ -81,6 +82,7 @@ impl Module {
 
     /// The same, with room for about this many ops.
     pub(crate) fn with_capacity(registry: Arc<Registry>, ops: usize) -> Self {
+        static MODULES: AtomicU64 = AtomicU64::new(0);
         Self {
             registry,
             names: Names::with_capacity(ops),
@@ -88,7 +90,7 @@ impl Module {
             ops: PrimaryMap::with_capacity(ops),
             values: PrimaryMap::with_capacity(2 * ops),
             operands: Vec::with_capacity(2 * ops),
-            revision: 0,
+            revision: MODULES.fetch_add(1, Ordering::Relaxed) << 32,
             named: 0,
             source: None,
             attrs: Attrs::default(),
@@ -100,7 +102,7 @@ impl Module {
         &self.registry
     }
 
-    /// A number that changes with every edit.
+    /// A number that changes with every edit, and that only its clones can share.
     pub fn revision(&self) -> u64 {
         self.revision
     }

@@ -1,4 +1,5 @@
 use handloom::dialect::steering::BrOp;
+use handloom::flow::Design;
 use handloom::ir::{Module, NewOp, OpHandle, Type, Use};
 use handloom::netlist::Netlist;
 
@@ -68,4 +69,18 @@ fn a_hierarchy_without_ports_has_a_limit_too() {
     };
     let text = (0..40).map(level).collect::<String>() + "handshake.func @f40() { end }";
     assert_has(&refused(&parse(&text)), &["over the limit"]);
+}
+
+#[test]
+fn a_design_whose_module_is_replaced_is_lowered_anew() {
+    let design = |operands: &str| {
+        let body = format!("%c:2 = fork [2] %x : <i8>\n%y = subi {operands} : <i8>\nend %y : <i8>");
+        Design::new(named(&body), &Default::default()).unwrap()
+    };
+    let values = |design: &Design| {
+        design.netlist().unwrap().graph().edge_weights().map(|channel| channel.value).collect::<Vec<_>>()
+    };
+    let (mut first, second) = (design("%c#0, %c#1"), design("%c#1, %c#0"));
+    first.module = second.module.clone();
+    assert_eq!(values(&first), values(&second));
 }

@@ -83,7 +83,8 @@ impl<'a> Tokens<'a> {
         };
         // A NaN's payload is part of it, as in `+snan(0x1)`.
         let has_payload = rest.starts_with(['+', '-']) && rest[length..].starts_with('(');
-        let length = if has_payload { rest.find(')').map_or(length, |close| close + 1) } else { length };
+        let close = || rest.bytes().take("-snan(0x7ffffffffffff)".len()).position(|byte| byte == b')');
+        let length = has_payload.then(close).flatten().map_or(length, |close| close + 1);
         &rest[..length.max(1).min(rest.len())]
     }
 
