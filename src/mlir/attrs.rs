@@ -178,9 +178,9 @@ fn literal(text: &str, scalar: Scalar) -> Option<Bits> {
         let room = width.saturating_sub(matches!(scalar, Scalar::Signed(_)).into());
         return (small.checked_shr(room).unwrap_or(0) == 0).then(|| small.into());
     }
-    let (sign, digits) = text.strip_prefix('-').map_or((1, text), |digits| (-1, digits));
+    let digits = text.strip_prefix('-').unwrap_or(text);
     match (digits.strip_prefix("0x").or_else(|| digits.strip_prefix("0X")), scalar) {
-        (Some(hex), _) if sign > 0 => Bits::fit(Bits::from_hex(hex)?.unsigned(), width),
+        (Some(hex), _) if !text.starts_with('-') => Bits::fit(Bits::from_hex(hex)?.unsigned(), width),
         (Some(hex), _) => integer(-Bits::from_hex(hex)?.unsigned(), scalar),
         (None, Scalar::Float(32 | 64)) => Bits::from_decimal(text, width),
         (None, Scalar::Float(_) | Scalar::BFloat) => None,

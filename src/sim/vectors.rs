@@ -68,15 +68,11 @@ pub fn from_json(
     let none = Values::none(func);
     let is_output = |name: &str| none.outputs(module, func).any(|output| output.0 == name);
     // One file may give both.
-    let is_either = |name: &str| inputs == expected && (is_input(name) || is_output(name));
-    let (inputs, expected) = (
-        inputs
-            .map(|path| read_object(path, func, ("input", &|name| is_input(name) || is_either(name))))
-            .transpose()?,
-        expected
-            .map(|path| read_object(path, func, ("output", &|name| is_output(name) || is_either(name))))
-            .transpose()?,
-    );
+    let is_shared = inputs == expected;
+    let may_be_input = |name: &str| is_input(name) || is_shared && is_output(name);
+    let may_be_output = |name: &str| is_output(name) || is_shared && is_input(name);
+    let inputs = inputs.map(|path| read_object(path, func, ("input", &may_be_input))).transpose()?;
+    let expected = expected.map(|path| read_object(path, func, ("output", &may_be_output))).transpose()?;
     let lookup = |file: &Option<(&Path, serde_json::Map<String, Value>)>, name: &str, ty: Type| {
         let Some((path, value)) = file.as_ref().and_then(|(path, object)| Some((path, object.get(name)?)))
         else {

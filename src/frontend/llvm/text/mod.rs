@@ -1,7 +1,7 @@
 //! An index of a file of LLVM IR. A statement is read only when the kernel needs it, so `main` may hold anything.
 
 pub mod constants;
-pub mod metadata;
+mod metadata;
 pub mod tokens;
 pub mod types;
 
